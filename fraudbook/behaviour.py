@@ -7,9 +7,9 @@ import pandas as pd
 from xgboost import XGBClassifier
 
 from fraudbook.features import baseline_features
-from fraudbook.simulator import TERMINAL_DAYS
+from fraudbook.features.history import History, ratio
+from fraudbook.simulator.handbook import TERMINAL_DAYS
 from fraudbook.table import as_floats, calendar_days, check_count, check_table
-from fraudbook.windows import History, ratio
 from fraudbook.xgboost_settings import book_xgboost
 
 #: A payment is ordinary up to twice the card's usual amount, and a spike above three times it.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fraudbook.metrics import check_scores
+from fraudbook.evaluation.metrics import check_scores
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import pandas as pd
 
+from fraudbook.evaluation.prequential import PrequentialSplit
 from fraudbook.table import as_floats, calendar_days, check_count, check_table
-from fraudbook.validation import PrequentialSplit
 
 WEEK = 7
 

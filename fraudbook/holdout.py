@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.model_selection import RepeatedStratifiedKFold
 
+from fraudbook.evaluation.prequential import Fold
 from fraudbook.table import check_table
-from fraudbook.validation import Fold
 
 
 def twin_folds(

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from fraudbook.validation import PrequentialSplit
+from fraudbook.evaluation.prequential import PrequentialSplit
 
 # Okabe and Ito's colours for the two classes, and Paul Tol's for everything else: both sets stay
 # distinct for colour-blind readers.

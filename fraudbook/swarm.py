@@ -15,8 +15,8 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fraudbook.evaluation.prequential import Fold, PrequentialSplit
 from fraudbook.table import check_count
-from fraudbook.validation import Fold, PrequentialSplit
 
 # Zero velocity means "toss a coin" to the sigmoid, so it must remember its velocity. It means
 # "stay" to the V shape, where leftover velocity undoes the last flip, so that must forget.

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fraudbook import baseline_features, windows
+from fraudbook import baseline_features
+from fraudbook.features import history
 
 DAY = pd.Timedelta(days=1)
 
@@ -54,7 +55,7 @@ def test_an_unsorted_table_gets_the_same_answer(awkward_table):
 def test_batches_change_nothing(awkward_table, monkeypatch):
     table = awkward_table.assign(terminal=awkward_table["terminal"].mask(np.arange(120) % 7 == 0))
     whole = baseline_features(table)
-    monkeypatch.setattr(windows, "BATCH_ROWS", 25)
+    monkeypatch.setattr(history, "BATCH_ROWS", 25)
     assert baseline_features(table).equals(whole)
 
 

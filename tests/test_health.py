@@ -2,8 +2,7 @@ import sys
 
 import pytest
 
-from fraudbook import health
-from fraudbook.cli import main
+from fraudbook.cli import health, main
 
 
 @pytest.mark.chapter

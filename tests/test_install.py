@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
+from fraudbook.cli.workshop import TRACKS
 from fraudbook.exercises import UNSOLVED
-from fraudbook.workshop import TRACKS
 from tools.chapters import ROOT, SCRIPTS
 
 pytestmark = pytest.mark.install

@@ -10,7 +10,7 @@ from fraudbook import (
     precision_at_k,
     recall_by_scenario,
 )
-from fraudbook.metrics import daily_card_precision
+from fraudbook.evaluation.metrics import daily_card_precision
 
 
 @pytest.fixture

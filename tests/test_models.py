@@ -6,7 +6,8 @@ from sklearn.metrics import average_precision_score, log_loss
 from sklearn.pipeline import Pipeline
 
 from fraudbook import VALIDATION, fraud_scores
-from fraudbook.models import SPACES, TUNED, draw_candidates, make_model, random_search, tuned_model
+from fraudbook.models import SPACES, TUNED, make_model, random_search, tuned_model
+from fraudbook.models.search import draw_candidates
 from fraudbook.sampling import sample_hard_genuine
 
 FOLDS = [(np.arange(1500), np.arange(1500, 3000)), (np.arange(1500, 3000), np.arange(1500))]

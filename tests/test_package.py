@@ -13,18 +13,23 @@ import fraudbook
 from tools.chapters import ROOT, SCRIPTS
 
 FLOORS = [
+    {"features", "reader", "simulator", "ulb", "privacy", "table", "sources"},
     {
-        *("table", "windows", "simulator", "ulb", "features", "sources"),
-        *("reader", "files", "cells", "times", "privacy"),
+        *("models", "boosting", "xgboost_settings", "staged_search", "swarm", "sampling"),
+        *("inspection", "decisions", "behaviour", "evaluation", "holdout", "fitted_folds"),
     },
-    {
-        *("validation", "holdout", "metrics", "bootstrap", "evaluation", "sampling", "models"),
-        *("inspection", "swarm", "xgboost_settings", "boosting", "staged_search", "decisions"),
-        *("behaviour", "fitted_folds"),
-    },
-    {"plots", "surfaces", "slider", "exercises", "workshop", "health", "cli"},
+    {"cli", "plots", "surfaces", "slider", "exercises"},
 ]
-MODULES = sorted(path.stem for path in ROOT.glob("fraudbook/[a-z]*.py"))
+FILES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in sorted(ROOT.glob("fraudbook/**/*.py"))
+}
+MODULES = [name for name in FILES if name != "fraudbook"]
+
+
+def floor_of(module):
+    (floor,) = [number for number, names in enumerate(FLOORS) if module.split(".")[1] in names]
+    return floor
 
 
 def imports(path):
@@ -35,23 +40,37 @@ def imports(path):
             yield from ((alias.name, None) for alias in node.names)
 
 
+def used_by_chapters():
+    pairs = {pair for script in SCRIPTS for pair in imports(script)}
+    return {(module, name) for module, name in pairs if "fraudbook" in module and name}
+
+
 def public_names():
-    """What the package exports, and whatever else a chapter imports from it."""
-    used = {pair for script in SCRIPTS for pair in imports(script) if "fraudbook" in pair[0]}
-    used |= {("fraudbook", name) for name in fraudbook.__all__}
-    found = (getattr(import_module(module), name) for module, name in used)
+    found = (getattr(fraudbook, name) for name in fraudbook.__all__)
     return {item for item in found if inspect.isfunction(item) or inspect.isclass(item)}
 
 
 @pytest.mark.parametrize("module", MODULES)
 def test_imports_point_down(module):
-    (floor,) = [number for number, names in enumerate(FLOORS) if module in names]
-    path = ROOT / "fraudbook" / f"{module}.py"
-    used = {name for name, _ in imports(path)}
-    assert not used & {f"fraudbook.{name}" for names in FLOORS[floor + 1 :] for name in names}
-    if floor < 2:
-        assert not {name.split(".")[0] for name in used} & {"matplotlib", "plotly", "IPython"}
-        assert "print(" not in path.read_text(encoding="utf-8").replace(">>> print(", "")
+    used = {name for name, _ in imports(FILES[module])}
+    assert all(floor_of(name) <= floor_of(module) for name in used if "fraudbook." in name)
+    if floor_of(module) < 2:
+        drawing = {"matplotlib", "seaborn", "plotly", "IPython"}
+        assert "fraudbook" not in used, "the top level would hide which floor a name is on"
+        assert not {name.split(".")[0] for name in used} & drawing
+        assert "print(" not in FILES[module].read_text(encoding="utf-8").replace(">>> print(", "")
+
+
+def test_the_top_level_reaches_every_name_that_a_chapter_uses():
+    for module, name in used_by_chapters() - {("fraudbook.staged_search", "staged_search")}:
+        assert getattr(fraudbook, name) is getattr(import_module(module), name)
+
+
+@pytest.mark.chapter
+@pytest.mark.parametrize("first", ["", "from fraudbook.staged_search import staged_search"])
+def test_staged_search_is_reached_one_way_whatever_was_imported_first(first):
+    program = f"{first}\nimport fraudbook as fb\nassert callable(fb.staged_search.staged_search)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
 
 
 def test_every_public_name_has_an_example_and_is_in_the_reference():
@@ -65,7 +84,7 @@ def test_every_public_name_has_an_example_and_is_in_the_reference():
 def test_importing_touches_no_global_state():
     program = f"""
 import importlib, os, random, sys
-import fraudbook.cli, fraudbook.health
+import fraudbook.cli.health
 assert "numpy" not in sys.modules, "`fraudbook check` must start without the stack"
 import matplotlib.pyplot as plt, numpy, pandas, sklearn
 def state():
@@ -73,7 +92,7 @@ def state():
     return repr(plt.rcParams), numpy_state, sklearn.get_config(), dict(os.environ)
 before = state()
 for name in {MODULES}:
-    importlib.import_module("fraudbook." + name)
+    importlib.import_module(name)
 assert state() == before
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -14,7 +14,8 @@ import pytest
 from openpyxl import Workbook
 from pyarrow import parquet
 
-from fraudbook import baseline_features, files, read_transactions
+from fraudbook import baseline_features, read_transactions
+from fraudbook.reader import files
 
 CARD = "4111222233334444"
 CELLS = {

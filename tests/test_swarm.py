@@ -16,8 +16,8 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from fraudbook import swarm
+from fraudbook.evaluation.prequential import PrequentialSplit
 from fraudbook.swarm import QuickLogistic, SwarmSelector, _flip_chance, _repair
-from fraudbook.validation import PrequentialSplit
 
 ONE_FOLD = [(np.array([0]), np.array([1]))]
 

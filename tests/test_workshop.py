@@ -11,8 +11,8 @@ import nbformat
 import pytest
 
 from fraudbook.cli import main
+from fraudbook.cli.workshop import TRACKS, workshop_files
 from fraudbook.exercises import UNSOLVED, check
-from fraudbook.workshop import TRACKS, workshop_files
 from tools.chapters import ROOT, SCRIPTS, needs_ulb
 from tools.run_chapters import code_cells
 

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 from pyarrow import parquet
 
-from fraudbook.cells import as_text
+from fraudbook.reader.cells import as_text
 
 MAX_ROWS, MAX_BYTES = 50_000_000, 16 * 10**9
 TOP_ROWS = 50  # how far down the headings may be

@@ -1,4 +1,4 @@
-"""A transaction table from a file."""
+"""Which of a file's columns make the transaction table, and in what order its rows come."""
 
 import codecs
 import re
@@ -12,10 +12,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fraudbook.cells import Column, read_amounts, read_identifiers, read_labels
-from fraudbook.files import EMPTY, PAYMENT, plain, read_cells
 from fraudbook.privacy import mask_text
-from fraudbook.times import read_times
+from fraudbook.reader.cells import Column, read_amounts, read_identifiers, read_labels
+from fraudbook.reader.files import EMPTY, PAYMENT, plain, read_cells
+from fraudbook.reader.times import read_times
 
 HANDBOOK_HEADINGS = {
     "time": "TX_DATETIME",

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from fraudbook.features.history import History, in_batches, ratio
 from fraudbook.table import as_floats, check_count, check_table
-from fraudbook.windows import History, in_batches, ratio
 
 WINDOW_DAYS = (1, 7, 30)
 

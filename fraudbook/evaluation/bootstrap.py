@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from fraudbook.metrics import check_scores
+from fraudbook.evaluation.metrics import check_scores
 from fraudbook.table import check_count
 
 Metric = str | Callable[..., float]

@@ -9,10 +9,10 @@ from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from fraudbook.bootstrap import Metric, paired_bootstrap
-from fraudbook.metrics import card_precision_at_k
+from fraudbook.evaluation.bootstrap import Metric, paired_bootstrap
+from fraudbook.evaluation.metrics import card_precision_at_k
+from fraudbook.evaluation.prequential import Fold, PrequentialSplit
 from fraudbook.table import check_table
-from fraudbook.validation import Fold, PrequentialSplit
 
 
 def fraud_scores(model: Any, X: Any) -> np.ndarray:

@@ -54,7 +54,7 @@ def _data(arguments: argparse.Namespace) -> int:
 
 
 def _check(arguments: argparse.Namespace) -> int:
-    from fraudbook.health import check_machine
+    from fraudbook.cli.health import check_machine
 
     if not check_machine():
         return 1
@@ -65,7 +65,7 @@ def _check(arguments: argparse.Namespace) -> int:
 
 
 def _workshop(arguments: argparse.Namespace) -> int:
-    from fraudbook.workshop import workshop_files
+    from fraudbook.cli.workshop import workshop_files
 
     _write(arguments.folder, workshop_files(arguments.track))
     print(f'The workshop is ready. To begin, run: jupyter lab "{arguments.folder}"')

@@ -1,0 +1,5 @@
+"""The `fraudbook` command."""
+
+from fraudbook.cli.command import main
+
+__all__ = ["main"]

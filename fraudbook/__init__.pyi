@@ -100,7 +100,7 @@ from .staged_search import SearchResult as SearchResult
 from .surfaces import show_surfaces as show_surfaces
 from .swarm import QuickLogistic as QuickLogistic, SwarmSelector as SwarmSelector
 from .table import calendar_days as calendar_days
-from .ulb import load_ulb as load_ulb
+from .ulb import load_ulb as load_ulb, twin_groups as twin_groups
 from .xgboost_settings import (
     TUNED_SETTINGS as TUNED_SETTINGS,
     ULB_FOLDS as ULB_FOLDS,

@@ -11,10 +11,10 @@ import xgboost
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import check_consistent_length, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
 from fraudbook.holdout import twin_folds
-from fraudbook.table import check_count
+from fraudbook.table import check_count, check_labels, check_rows
 
 
 @cache
@@ -71,7 +71,7 @@ class EarlyStoppingClassifier(ClassifierMixin, BaseEstimator):
         """Find the best round. Weights count both in growing the trees and in stopping."""
         check_count("patience", self.patience)
         check_count("slices", self.slices, minimum=2)
-        check_consistent_length(X, y, sample_weight)
+        check_rows(labels=y, weights=sample_weight, rows=X)
         check_device(self.estimator.device)
         metrics = self.estimator.eval_metric
         for metric in metrics if isinstance(metrics, list) else [metrics]:
@@ -88,11 +88,8 @@ class EarlyStoppingClassifier(ClassifierMixin, BaseEstimator):
             grow, stop = np.split(
                 np.arange(len(labels)), [len(labels) - len(labels) // self.slices]
             )
-        if any(set(np.unique(labels[part])) != {0, 1} for part in (grow, stop)):
-            raise ValueError(
-                "The stopping slice and the other rows each need both fraud (1) and genuine (0) "
-                "labels, and no others. Try more rows, fewer slices or shuffle=True."
-            )
+        check_labels(labels[grow], "The rows that grow the trees")
+        check_labels(labels[stop], "The stopping slice (try fewer slices, or shuffle=True)")
         model = clone(self.estimator).set_params(early_stopping_rounds=self.patience)
         model.fit(
             _safe_indexing(X, grow),

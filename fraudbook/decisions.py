@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fraudbook.evaluation.metrics import check_scores
+from fraudbook.table import check_labels, check_scores
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Costs:
 
     def savings(self, y: ArrayLike, amounts: ArrayLike) -> np.ndarray:
         """Return what an alert on each payment would save, against accepting it."""
-        fraud, values = _is_fraud(y), np.asarray(amounts, dtype=float)
+        fraud, values = check_labels(y, both=False), np.asarray(amounts, dtype=float)
         if values.shape != fraud.shape or not np.isfinite(values).all():
             raise ValueError(f"Expected one finite amount for each of {len(fraud):,} labels.")
         stake = np.maximum(values, 0)
@@ -74,7 +74,7 @@ def best_f1_threshold(y: ArrayLike, scores: ArrayLike) -> float:
     >>> best_f1_threshold([1, 0, 1, 0], [0.9, 0.6, 0.4, 0.2])
     0.4
     """
-    fraud = _is_fraud(y)
+    fraud = check_labels(y, both=False)
     if not fraud.any():
         raise ValueError("y holds no fraud, so F1 is zero at every threshold.")
     thresholds, alerts, caught = _sweep(scores, fraud)
@@ -85,10 +85,3 @@ def _sweep(scores: ArrayLike, values: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """Return each distinct score, highest first, with the count and total of the rows it alerts."""
     negated, level = np.unique(-check_scores(scores, len(values)), return_inverse=True)
     return -negated, np.bincount(level).cumsum(), np.bincount(level, values).cumsum()
-
-
-def _is_fraud(y: ArrayLike) -> np.ndarray:
-    labels = np.asarray(y, dtype=float)
-    if labels.ndim != 1 or not len(labels) or not np.isin(labels, (0, 1)).all():
-        raise ValueError("y must hold one label a row, each 0 or 1. Drop rows with no label yet.")
-    return labels == 1

@@ -3,34 +3,23 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.model_selection import RepeatedStratifiedKFold
 
+from fraudbook.evaluation.folds import grouped_folds
 from fraudbook.evaluation.prequential import Fold
 from fraudbook.table import check_table
+from fraudbook.ulb import CLOCK, LABEL, twin_groups
 
 
 def twin_folds(
     X: pd.DataFrame, y: ArrayLike, n_splits: int = 5, n_repeats: int = 1, seed: int = 0
 ) -> list[Fold]:
-    """Return shuffled, stratified folds in which identical rows stay on one side.
-
-    Rows count as twins when they differ in nothing but `Time`, because a model that ignores the
-    clock cannot tell them apart.
+    """Return shuffled, stratified folds in which twins, as `twin_groups` finds them, stay together.
 
     >>> X = pd.DataFrame({"V1": [1, 1, 2, 3, 4]})
     >>> [(0 in test) == (1 in test) for _, test in twin_folds(X, [0, 0, 0, 1, 1], n_splits=2)]
     [True, True]
     """
-    labels = np.asarray(y)
-    if len(labels) != len(X):
-        raise ValueError(f"Lengths differ: {len(labels):,} labels for {len(X):,} rows.")
-    # Adding zero turns -0.0 into 0.0, which would otherwise hash differently.
-    inputs = X.drop(columns="Time", errors="ignore") + 0.0
-    family = pd.factorize(pd.util.hash_pandas_object(inputs, index=False))[0]
-    family_label = pd.Series(labels).groupby(family).max()
-    splitter = RepeatedStratifiedKFold(n_splits=n_splits, n_repeats=n_repeats, random_state=seed)
-    masks = (np.isin(family, test) for _, test in splitter.split(family_label, family_label))
-    return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
+    return grouped_folds(twin_groups(X), y, n_splits, n_repeats, seed)
 
 
 def random_holdout(ulb: pd.DataFrame, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -40,8 +29,8 @@ def random_holdout(ulb: pd.DataFrame, seed: int = 0) -> tuple[pd.DataFrame, pd.D
     >>> len(train), len(test)
     (40, 10)
     """
-    check_table(ulb, "Class")
-    train, test = twin_folds(ulb.drop(columns="Class"), ulb["Class"], seed=seed)[0]
+    check_table(ulb, LABEL)
+    train, test = twin_folds(ulb, ulb[LABEL], seed=seed)[0]
     return ulb.iloc[train], ulb.iloc[test]
 
 
@@ -52,6 +41,6 @@ def chronological_holdout(ulb: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame
     >>> test["Time"].tolist()
     [8, 9]
     """
-    check_table(ulb, "Time")
-    late = ulb["Time"] >= np.sort(ulb["Time"])[len(ulb) * 4 // 5]
+    check_table(ulb, CLOCK)
+    late = ulb[CLOCK] >= np.sort(ulb[CLOCK])[len(ulb) * 4 // 5]
     return ulb[~late], ulb[late]

@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score
 from fraudbook.evaluation import fraud_scores
 from fraudbook.models import SPACES
 from fraudbook.sampling import sample_genuine
-from fraudbook.table import check_count
+from fraudbook.table import check_count, check_labels, check_rows
 
 #: Each tuned model's two most important baseline features, which chapter 10 checks.
 TOP_FEATURES = {
@@ -49,13 +49,8 @@ def shuffle_importance(
     check_count("n_repeats", n_repeats)
     if not isinstance(X, pd.DataFrame):
         raise ValueError(f"X must be a DataFrame with named columns, not {type(X).__name__}.")
-    labels = np.asarray(y, dtype=float)
-    if len(labels) != len(X):
-        raise ValueError(f"Lengths differ: {len(labels):,} labels for {len(X):,} rows.")
-    if isinstance(y, pd.Series) and not y.index.equals(X.index):
-        raise ValueError("X and y have different indexes, so rows may not match.")
-    if set(np.unique(labels)) != {0, 1}:
-        raise ValueError("y must hold both fraud (1) and genuine (0) labels, and nothing else.")
+    check_rows(labels=y, rows=X, same_index=True)
+    labels = check_labels(y)
     groups = {name: [name] for name in X} if groups is None else groups
     for name, columns in groups.items():
         if isinstance(columns, str) or not len(columns) or not set(columns) <= set(X):

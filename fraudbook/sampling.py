@@ -12,6 +12,8 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
+from fraudbook.table import check_labels, check_rows
+
 Sample = tuple[np.ndarray, np.ndarray]
 
 
@@ -24,7 +26,7 @@ def sample_genuine(y: ArrayLike, keep: float, seed: int | None = 0) -> Sample:
     >>> weights.tolist()
     [1.0, 2.0, 2.0]
     """
-    return _keep_and_sample(_fraud_mask(y), keep, seed)
+    return _keep_and_sample(check_labels(y) == 1, keep, seed)
 
 
 def sample_hard_genuine(
@@ -42,7 +44,7 @@ def sample_hard_genuine(
     """
     if not 0 <= hard <= 1:
         raise ValueError(f"hard must be a share from 0 to 1, not {hard!r}.")
-    certain = _fraud_mask(y)
+    certain = check_labels(y) == 1
     # Newton's method converges fully, so the cut falls at the same row on every processor.
     screen = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky", tol=1e-8))
     values = np.asarray(X, dtype=float)
@@ -84,9 +86,8 @@ class SampledClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Draw the sample and fit a copy of the estimator on it, as `estimator_`."""
-        labels = _fraud_mask(y).astype(int)
-        if len(X) != len(labels):
-            raise ValueError(f"Lengths differ: {len(labels):,} labels for {len(X):,} rows.")
+        labels = check_labels(y)
+        check_rows(labels=labels, rows=X)
         if self.hard:
             rows, weights = sample_hard_genuine(X, labels, self.hard, self.keep, self.random_state)
             options = _weight_options(self.estimator, weights)
@@ -120,13 +121,6 @@ class SampledClassifier(ClassifierMixin, BaseEstimator):
         if hasattr(self, "predict_proba"):
             return self.predict_proba(X).argmax(axis=1)
         return (self.decision_function(X) > 0).astype(int)
-
-
-def _fraud_mask(y: ArrayLike) -> np.ndarray:
-    labels = np.asarray(y, dtype=float)
-    if set(np.unique(labels)) != {0, 1}:
-        raise ValueError("y must hold both fraud (1) and genuine (0) labels, and nothing else.")
-    return labels == 1
 
 
 def _check_keep(keep: float) -> None:

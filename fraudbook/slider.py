@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fraudbook.decisions import Costs, money_saved
-from fraudbook.evaluation.metrics import check_scores
+from fraudbook.table import check_scores
 
 # Rare fraud puts the useful thresholds near zero, so the steps are finest there.
 STEPS = np.r_[0:10, 10:100:5, 100:1001:25] / 1000

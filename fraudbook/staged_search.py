@@ -15,12 +15,13 @@ import xgboost
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.metrics import get_scorer
-from sklearn.model_selection import ParameterGrid, check_cv
+from sklearn.model_selection import ParameterGrid
 from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import check_consistent_length
 
 from fraudbook.boosting import check_device
+from fraudbook.evaluation.folds import check_folds
 from fraudbook.sampling import Sample
+from fraudbook.table import check_rows
 
 Settings = dict[str, Any]
 Grid = Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]]
@@ -83,12 +84,10 @@ def staged_search(
         raise ValueError("stages must map at least one stage's name to its grid.")
     if max_gap is not None and not max_gap >= 0:
         raise ValueError(f"max_gap must be 0 or more, not {max_gap!r}.")
-    check_consistent_length(X, y)
-    positions = np.arange(np.shape(y)[0])  # scikit-learn also accepts folds of boolean masks
-    splits = check_cv(cv, y, classifier=True).split(X, y, groups)
-    folds = [(positions[train], positions[test]) for train, test in splits]
-    if not folds or (samples is not None and len(samples) != len(folds)):
-        raise ValueError("cv must give at least one fold, and samples one entry for each fold.")
+    check_rows(labels=y, rows=X)
+    folds = check_folds(cv, X, y, groups)
+    if samples is not None and len(samples) != len(folds):
+        raise ValueError("samples must have one entry for each fold.")
     for grid in stages.values():  # a misspelt last stage should not wait for the others
         for change in [] if callable(grid) else ParameterGrid(grid):
             _configure(estimator, change)

@@ -10,13 +10,13 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone, is_classifier
 from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import check_scoring
-from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fraudbook.evaluation.prequential import Fold, PrequentialSplit
-from fraudbook.table import check_count
+from fraudbook.evaluation.folds import check_folds
+from fraudbook.evaluation.prequential import Fold
+from fraudbook.table import check_count, check_labels, check_rows
 
 # Zero velocity means "toss a coin" to the sigmoid, so it must remember its velocity. It means
 # "stay" to the V shape, where leftover velocity undoes the last flip, so that must forget.
@@ -87,7 +87,7 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         finite = not get_tags(self).input_tags.allow_nan
         # Column order makes it cheap to cut out a mask's features.
         X, labels = validate_data(self, X, y, ensure_all_finite=finite, order="F")
-        folds = self._folds(X, labels, groups)
+        folds = check_folds(self.cv, X, labels, groups, is_classifier(self.estimator))
         scorer = check_scoring(self.estimator, self.scoring)
         seen: dict[bytes, float] = {}
 
@@ -132,22 +132,6 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
                 break
         return best[best_fitness.argmax()], np.array(history)
 
-    def _folds(self, X: np.ndarray, y: np.ndarray, groups: ArrayLike | None) -> list[Fold]:
-        if isinstance(self.cv, PrequentialSplit):
-            raise ValueError("X has no dates to split on. Pass cv=list(cv.split(transactions)).")
-        classifier = is_classifier(self.estimator)
-        splits = check_cv(self.cv, y, classifier=classifier).split(X, y, groups)
-        rows = np.arange(len(y))  # turns a fold given as true-or-false flags into positions
-        try:
-            folds = [(rows[train], rows[test]) for train, test in splits]
-        except IndexError as error:
-            raise ValueError(f"cv's folds must be positions in X's {len(y):,} rows.") from error
-        if not folds:
-            raise ValueError("cv gave no folds. A generator serves one fit: pass a list to refit.")
-        if classifier and any(len(np.unique(y[part])) < 2 for fold in folds for part in fold):
-            raise ValueError("A fold has only one class on one side. Use fewer or larger folds.")
-        return folds
-
     def _check_settings(self) -> None:
         for name in ("n_particles", "max_iter", "patience"):
             check_count(name, getattr(self, name))
@@ -182,7 +166,8 @@ class QuickLogistic(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         """Find `coef_` and `intercept_` by Newton's method."""
-        y = _binary_labels(y, len(X))
+        check_rows(labels=y, rows=X)
+        y = check_labels(y)
         design = np.vstack([np.ones(len(X)), X.T])
         ridge, beta = np.diag([0.0] + [1.0] * X.shape[1]), np.zeros(len(design))
         step, lowest = np.zeros(len(design)), np.inf
@@ -210,21 +195,13 @@ class QuickLogistic(ClassifierMixin, BaseEstimator):
 
     def score(self, X: np.ndarray, y: np.ndarray) -> float:
         """Return the average precision."""
-        y, scores = _binary_labels(y, len(X)), self.decision_function(X)
+        check_rows(labels=y, rows=X)
+        y, scores = check_labels(y), self.decision_function(X)
         if np.isnan(scores).any():  # they would sort last, and so pass for the surest frauds
             raise ValueError("X holds missing values. Fill them in first.")
         frauds = np.sort(scores[y == 1])
         found = len(frauds) - np.searchsorted(frauds, frauds)
         return float(np.mean(found / (len(scores) - np.searchsorted(np.sort(scores), frauds))))
-
-
-def _binary_labels(y: ArrayLike, n_rows: int) -> np.ndarray:
-    labels = np.asarray(y)
-    if labels.shape != (n_rows,):
-        raise ValueError(f"y must hold one label for each of {n_rows:,} rows, not {labels.shape}.")
-    if labels.min() != 0 or labels.max() != 1:
-        raise ValueError("y must hold both fraud (1) and genuine (0) labels.")
-    return labels
 
 
 def _flip_chance(velocity: np.ndarray, masks: np.ndarray, transfer: str) -> np.ndarray:

@@ -1,6 +1,7 @@
-"""What every function checks about a transaction table before it trusts one."""
+"""What every function checks about a table, labels or scores before it trusts them."""
 
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,50 @@ def check_day(name: str, value: str | pd.Timestamp) -> pd.Timestamp:
     if not isinstance(day, pd.Timestamp) or day != day.normalize():
         raise ValueError(f"{name} must be a whole day such as '2018-07-25', not {value!r}.")
     return day.tz_localize(None)
+
+
+def check_rows(same_index: bool = False, **parts: Any) -> None:
+    """Refuse parts of different lengths, and with `same_index`, pandas objects indexed apart."""
+    given = {name: part for name, part in parts.items() if part is not None}
+    sizes = {name: len(p) if isinstance(p, list) else np.shape(p)[0] for name, p in given.items()}
+    if len(set(sizes.values())) > 1:
+        counts = " for ".join(f"{size:,} {name.replace('_', ' ')}" for name, size in sizes.items())
+        raise ValueError(f"Lengths differ: {counts}.")
+    indexes = [part.index for part in given.values() if isinstance(part, pd.Series | pd.DataFrame)]
+    if same_index and not all(index.equals(indexes[0]) for index in indexes):
+        names = " and ".join(given).replace("_", " ")
+        raise ValueError(f"The {names} have different indexes, so rows may not match.")
+
+
+def check_labels(y: ArrayLike, name: str = "y", both: bool = True) -> np.ndarray:
+    """Return labels as the integers 0 and 1. With `both`, each must occur."""
+    try:
+        labels = as_floats(y) if isinstance(y, pd.Series) else np.asarray(y, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must hold 1 for fraud and 0 for genuine, not text.") from None
+    if labels.ndim != 1 or not len(labels):
+        raise ValueError(f"{name} must hold one label a row, not shape {labels.shape}.")
+    fraud = labels == 1
+    if not (fraud | (labels == 0)).all() or (both and (fraud.all() or not fraud.any())):
+        raise ValueError(
+            f"{name} must hold {'both ' * both}fraud (1) and genuine (0) labels, and nothing else. "
+            "Drop rows with no label yet."
+        )
+    return fraud.astype(int)
+
+
+def check_scores(scores: ArrayLike, n_rows: int) -> np.ndarray:
+    """Return `scores` as one finite float a row, or say why they are not."""
+    values = np.asarray(scores, dtype=float)
+    if values.ndim != 1:
+        raise ValueError(
+            f"Scores must be one number a row, not shape {values.shape}. "
+            "From predict_proba, take [:, 1]."
+        )
+    check_rows(scores=values, rows=np.empty((n_rows, 0)))
+    if not np.isfinite(values).all():
+        raise ValueError(f"{(~np.isfinite(values)).sum():,} scores are NaN or infinite.")
+    return values
 
 
 def check_table(transactions: pd.DataFrame, *columns: str) -> None:
@@ -57,6 +102,23 @@ def _refuse_rows(bad: ArrayLike, problem: str) -> None:
 def as_floats(column: pd.Series) -> np.ndarray:
     """Return a column as plain floats, with NaN for what is missing."""
     return column.to_numpy(dtype=float, na_value=np.nan)
+
+
+def group_codes(identifiers: Any) -> np.ndarray:
+    """Number the groups from 0, as they appear. A row with no identifier is a group of its own."""
+    codes, names = pd.factorize(pd.Series(identifiers, copy=False), size_hint=1024)
+    nameless = np.flatnonzero(codes < 0)
+    codes[nameless] = len(names) + np.arange(len(nameless))
+    return codes
+
+
+def identical_rows(X: Any) -> np.ndarray:
+    """Number the distinct rows from 0, as they appear, so that copies share a number."""
+    # Adding zero turns -0.0 into 0.0, which would otherwise hash differently.
+    rows = pd.DataFrame(X).apply(
+        lambda column: column + 0.0 if column.dtype.kind == "f" else column
+    )
+    return group_codes(pd.util.hash_pandas_object(rows, index=False))
 
 
 def calendar_days(transactions: pd.DataFrame) -> np.ndarray:

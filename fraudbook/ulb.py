@@ -9,9 +9,13 @@ import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 import pooch
 
+from fraudbook.table import identical_rows
+
+CLOCK, LABEL = "Time", "Class"
 URLS = (
     "https://storage.googleapis.com/download.tensorflow.org/data/creditcard.csv",
     "https://zenodo.org/api/records/7395559/files/creditcard.csv/content",
@@ -46,6 +50,18 @@ def load_ulb() -> pd.DataFrame:
         raise ValueError(f"{path} is damaged. To replace it, run: fraudbook data") from None
 
 
+def twin_groups(ulb: pd.DataFrame) -> np.ndarray:
+    """Return a number for each row, which twins share. Use it as `groups`.
+
+    Rows are twins when their inputs differ in nothing but `Time`, because a model that ignores the
+    clock cannot tell them apart.
+
+    >>> twin_groups(pd.DataFrame({"Time": [0, 5, 9], "V1": [1.5, 2.0, 1.5]})).tolist()
+    [0, 1, 0]
+    """
+    return identical_rows(ulb.drop(columns=[CLOCK, LABEL], errors="ignore"))
+
+
 def store_ulb(source: str | Path | None = None) -> Path:
     """Verify the ULB file and keep it as Parquet. `source` is a CSV, gz or zip; None downloads."""
     target = ulb_path()
@@ -54,7 +70,7 @@ def store_ulb(source: str | Path | None = None) -> Path:
     # simultaneous attempt never leaves half a file in place.
     with TemporaryDirectory(dir=target.parent, prefix="partial-") as scratch:
         content = _download(Path(scratch)) if source is None else _verified(Path(source))
-        frame = pd.read_csv(io.BytesIO(content), dtype={"Time": float})
+        frame = pd.read_csv(io.BytesIO(content), dtype={CLOCK: float})
         draft = Path(scratch) / target.name
         frame.to_parquet(draft, write_page_checksum=True)
         draft.replace(target)

@@ -79,7 +79,7 @@ def test_the_refit_takes_all_rows_and_scales_the_rounds():
     [
         ({"patience": 0}, Y, "patience"),
         ({"slices": 1}, Y, "slices"),
-        ({}, Y[:-1], "inconsistent"),
+        ({}, Y[:-1], "Lengths differ"),
         ({}, np.sort(Y), "both fraud"),
         ({}, Y + 1, "both fraud"),
     ],

@@ -105,7 +105,7 @@ def test_copies_in_one_group_do_not_narrow_the_interval(detectors):
 
 def test_what_cannot_be_paired_is_refused(detectors):
     y, scores = detectors
-    with pytest.raises(ValueError, match="both fraud and genuine"):
+    with pytest.raises(ValueError, match="both fraud"):
         paired_bootstrap(y * 0, scores)
     with pytest.raises(ValueError, match="'best' is not among"):
         paired_bootstrap(y, scores, baseline="best")

@@ -94,13 +94,14 @@ def test_the_backend_and_the_progress_bar_do_not_change_the_result(rows):
     [
         ({"names": ["SVM"]}, "no model called 'SVM'"),
         ({"names": []}, "at least one model"),
-        ({"folds": []}, "one fold"),
-        ({"folds": VALIDATION}, "the folds themselves"),
-        ({"labels": pd.Series(np.arange(3000) < 50)}, "held-out rows must hold both"),
-        ({"labels": pd.Series(np.r_[np.nan, np.arange(2999) % 2])}, "training rows .* nan"),
+        ({"folds": []}, "no folds"),
+        ({"folds": VALIDATION}, "cv=list"),
+        ({"labels": pd.Series(np.arange(3000) < 50)}, "only one class"),
+        ({"labels": pd.Series(np.r_[np.nan, np.arange(2999) % 2])}, "no label yet"),
         ({"n_candidates": 0}, "n_candidates"),
         ({"keep": 0}, "keep must be"),
-        ({"labels": pd.Series([0, 1])}, "different indexes"),
+        ({"labels": pd.Series([0, 1])}, "Lengths differ"),
+        ({"labels": pd.Series(np.arange(3000) % 2)[::-1]}, "different indexes"),
     ],
 )
 def test_a_bad_search_is_refused(rows, options, message):

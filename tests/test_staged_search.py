@@ -159,8 +159,8 @@ def test_other_data_or_settings_reuse_nothing(tmp_path, change):
         ({"stages": {}}, "at least one stage"),
         ({"stages": DEPTH | {"last": {"max_dept": [2]}}}, "max_dept"),
         ({"max_gap": -0.1}, "max_gap"),
-        ({"y": Y[1:]}, "inconsistent"),
-        ({"cv": []}, "at least one fold"),
+        ({"y": Y[1:]}, "Lengths differ"),
+        ({"cv": []}, "no folds"),
         ({"samples": []}, "each fold"),
     ],
 )

@@ -243,7 +243,7 @@ def test_quick_logistic_refuses_other_labels_and_missing_values():
     [
         (np.array([[np.nan, 0], [0, 1]]), [1, 0], "missing values"),
         (np.eye(2), [0, 0], "both fraud"),
-        (np.eye(2), [0, 1, 1], "one label for each"),
+        (np.eye(2), [0, 1, 1], "Lengths differ"),
     ],
 )
 def test_quick_logistic_refuses_to_score_bad_input(X, y, message):

@@ -7,8 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from fraudbook.evaluation.metrics import check_scores
-from fraudbook.table import check_count
+from fraudbook.table import check_count, check_labels, check_rows, check_scores, group_codes
 
 Metric = str | Callable[..., float]
 BATCH = 50  # resamples held in memory at once
@@ -39,9 +38,8 @@ def paired_bootstrap(
     >>> paired_bootstrap(y, {"blind": np.zeros(200), "perfect": y})["verdict"].tolist()
     ['baseline', 'better']
     """
-    labels = np.asarray(y, dtype=float)
-    if labels.ndim != 1 or not np.isin(labels, (0, 1)).all():
-        raise ValueError("y must hold one label a row, each 0 or 1.")
+    labels = check_labels(y)
+    check_rows(groups=groups, folds=folds, rows=labels)
     if not isinstance(scores, Mapping) or not scores:
         raise ValueError("scores must map at least one detector's name to its scores.")
     names = list(scores)
@@ -51,11 +49,11 @@ def paired_bootstrap(
     if isinstance(metric, str) and metric not in ("AP", "AUC"):
         raise ValueError(f"metric must be 'AP', 'AUC' or a function, not {metric!r}.")
     check_count("n_resamples", n_resamples)
-    units = _codes("groups", np.arange(len(labels)) if groups is None else groups, len(labels))
-    parts = _codes("folds", np.zeros(len(labels)) if folds is None else folds, len(labels))
+    units = np.arange(len(labels)) if groups is None else group_codes(groups)
+    parts = np.zeros(len(labels)) if folds is None else group_codes(folds)
     masks = [parts == part for part in np.unique(parts)]
-    if not masks or any(labels[mask].min() == labels[mask].max() for mask in masks):
-        raise ValueError("The rows, and each fold of them, need both fraud and genuine labels.")
+    for mask in masks:
+        check_labels(labels[mask], "Each fold")
 
     n_units = units.max() + 1
     scorers = [
@@ -75,14 +73,6 @@ def paired_bootstrap(
     draws = pd.DataFrame(np.hstack(batches).T, columns=names).dropna()
     observed = pd.Series(measure(np.ones((n_units, 1)))[:, 0], index=names)
     return _summary(observed, draws, baseline, metric if isinstance(metric, str) else "score")
-
-
-def _codes(name: str, values: ArrayLike, n_rows: int) -> np.ndarray:
-    codes, names = pd.factorize(np.asarray(values))
-    if len(codes) != n_rows:
-        raise ValueError(f"Lengths differ: {len(codes):,} {name} for {n_rows:,} rows.")
-    # A row with no identifier has nothing in common with another such row.
-    return np.where(codes < 0, len(names) + np.cumsum(codes < 0) - 1, codes)
 
 
 def _scorer(

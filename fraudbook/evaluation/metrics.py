@@ -1,25 +1,9 @@
 """The measures of a fraud detector that scikit-learn does not have."""
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from fraudbook.table import calendar_days, check_count, check_table
-
-
-def check_scores(scores: ArrayLike, n_rows: int) -> np.ndarray:
-    """Return `scores` as one finite float a row, or say why they are not."""
-    values = np.asarray(scores, dtype=float)
-    if values.ndim != 1:
-        raise ValueError(
-            f"Scores must be one number a row, not shape {values.shape}. "
-            "From predict_proba, take [:, 1]."
-        )
-    if len(values) != n_rows:
-        raise ValueError(f"Lengths differ: {len(values):,} scores for {n_rows:,} rows.")
-    if not np.isfinite(values).all():
-        raise ValueError(f"{(~np.isfinite(values)).sum():,} scores are NaN or infinite.")
-    return values
+from fraudbook.table import calendar_days, check_count, check_scores, check_table
 
 
 def daily_card_precision(transactions: pd.DataFrame, scores: ArrayLike, k: int = 100) -> pd.Series:

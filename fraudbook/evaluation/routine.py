@@ -12,7 +12,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from fraudbook.evaluation.bootstrap import Metric, paired_bootstrap
 from fraudbook.evaluation.metrics import card_precision_at_k
 from fraudbook.evaluation.prequential import Fold, PrequentialSplit
-from fraudbook.table import check_table
+from fraudbook.table import check_rows, check_table
 
 
 def fraud_scores(model: Any, X: Any) -> np.ndarray:
@@ -44,14 +44,7 @@ def predict_folds(
     [1, 2]
     """
     check_table(transactions, "fraud")
-    if len(features) != len(transactions):
-        raise ValueError(
-            f"Lengths differ: {len(features):,} feature rows for {len(transactions):,} payments."
-        )
-    if not features.index.equals(transactions.index):
-        raise ValueError(
-            "The features and the table have different indexes, so rows may not match."
-        )
+    check_rows(feature_rows=features, payments=transactions, same_index=True)
     folds = list(cv.split(transactions) if isinstance(cv, PrequentialSplit) else cv)
     labels = transactions["fraud"]
     scores = Parallel(n_jobs=n_jobs)(

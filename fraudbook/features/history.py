@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 
+from fraudbook.table import group_codes
+
 BATCH_ROWS = 110_000
 
 
@@ -18,9 +20,7 @@ class History:
     """
 
     def __init__(self, identifiers: pd.Series, times: pd.Series) -> None:
-        codes, names = pd.factorize(identifiers, size_hint=1024)
-        nameless = np.flatnonzero(codes < 0)
-        codes[nameless] = len(names) + np.arange(len(nameless))
+        codes = group_codes(identifiers)
         # Windows measure elapsed time, whatever daylight saving does to the clock.
         instants = (times.dt.tz_convert(None) if times.dt.tz else times).to_numpy()
         by_time = np.argsort(instants, kind="stable")

@@ -11,10 +11,11 @@ from sklearn.metrics import average_precision_score, log_loss
 from sklearn.preprocessing import StandardScaler
 
 from fraudbook.evaluation import fraud_scores
-from fraudbook.evaluation.prequential import Fold, PrequentialSplit
+from fraudbook.evaluation.folds import check_folds
+from fraudbook.evaluation.prequential import Fold
 from fraudbook.models.catalogue import SCALED, SPACES, _check_name, _classifier
 from fraudbook.sampling import correct_prior, sample_genuine, sample_hard_genuine
-from fraudbook.table import check_count
+from fraudbook.table import check_count, check_rows
 
 
 def draw_candidates(space: dict[str, Any], n_candidates: int, seed: int = 0) -> list[dict]:
@@ -66,10 +67,8 @@ def random_search(
     >>> random_search(X, X["amount"] > 350, folds, ["logistic"], 2)["AP"].round(3).tolist()
     [1.0, 1.0]
     """
-    if not features.index.equals(labels.index):
-        raise ValueError("The features and labels have different indexes, so rows may not match.")
-    if isinstance(folds, PrequentialSplit):
-        raise ValueError("Pass the folds themselves, such as VALIDATION.split(transactions).")
+    check_rows(labels=labels, feature_rows=features, same_index=True)
+    folds = check_folds(folds, features, labels)
     candidates = [
         {"model": name, "candidate": number, "settings": settings}
         for name in map(_check_name, [names] if isinstance(names, str) else names)
@@ -77,8 +76,8 @@ def random_search(
     ]
     # Each fold is cut down once, here, so that a worker receives kilobytes and not whole weeks.
     samples = [_sample_fold(features, labels, fold, keep, seed) for fold in folds]
-    if not candidates or not samples:
-        raise ValueError("A search needs at least one model and one fold.")
+    if not candidates:
+        raise ValueError("A search needs at least one model.")
     fits = list(product(candidates, range(len(samples))))
     scores = Parallel(n_jobs=n_jobs)(
         delayed(_try)(row["model"], seed, row["settings"], *samples[fold])
@@ -95,12 +94,6 @@ def _sample_fold(
     (X, y), (X_held, y_held) = (
         (features.iloc[part].to_numpy(float), labels.iloc[part].to_numpy(float)) for part in fold
     )
-    for part, values in [("training", y), ("held-out", y_held)]:
-        if set(np.unique(values)) != {0, 1}:
-            raise ValueError(
-                f"A fold's {part} rows must hold both fraud (1) and genuine (0) labels, and "
-                f"nothing else, but they hold {np.unique(values)[:5].tolist()}."
-            )
     rows, weights = sample_genuine(y, keep, seed)
     # AP turns on the few genuine rows that outrank frauds, so those are kept for certain. The
     # screen only picks the rows to score: no candidate learns anything from it.

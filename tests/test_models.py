@@ -34,6 +34,13 @@ def test_tuned_settings_are_among_the_classroom_candidates(name):
     assert TUNED[name] in draw_candidates(SPACES[name], 5)
 
 
+def test_a_reader_can_replace_a_space_or_the_tuned_settings(rows, monkeypatch):
+    monkeypatch.setitem(SPACES, "k-NN", {"n_neighbors": [25]})
+    monkeypatch.setitem(TUNED, "deep tree", {"max_depth": 2})
+    assert random_search(*rows, FOLDS, "k-NN")["settings"].tolist() == [{"n_neighbors": 25}] * 2
+    assert tuned_model("deep tree").max_depth == 2
+
+
 def test_only_the_models_that_need_it_are_scaled():
     scaled = {name for name in SPACES if isinstance(make_model(name, keep=1), Pipeline)}
     assert scaled == {"logistic", "linear SVM", "k-NN", "MLP"}

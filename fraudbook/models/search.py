@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import average_precision_score, log_loss
 from sklearn.preprocessing import StandardScaler
 
 from fraudbook.evaluation import fraud_scores
 from fraudbook.evaluation.folds import check_folds
 from fraudbook.evaluation.prequential import Fold
-from fraudbook.models.catalogue import SCALED, SPACES, _check_name, _classifier
+from fraudbook.models.catalogue import RECIPES, SPACES, check_name, make_model
 from fraudbook.sampling import correct_prior, sample_genuine, sample_hard_genuine
 from fraudbook.table import check_count, check_rows
 
@@ -71,7 +72,7 @@ def random_search(
     folds = check_folds(folds, features, labels)
     candidates = [
         {"model": name, "candidate": number, "settings": settings}
-        for name in map(_check_name, [names] if isinstance(names, str) else names)
+        for name in map(check_name, [names] if isinstance(names, str) else names)
         for number, settings in enumerate(draw_candidates(SPACES[name], n_candidates, seed), 1)
     ]
     # Each fold is cut down once, here, so that a worker receives kilobytes and not whole weeks.
@@ -106,10 +107,11 @@ def _try(
     name: str, seed: int, settings: dict, scaler: StandardScaler, training: tuple, held_out: tuple
 ) -> dict[str, float]:
     (X, y, kept), (X_held, y_held, weights) = training, held_out
-    if name in SCALED:
-        X, X_held = scaler.transform(X), scaler.transform(X_held)
-    model = _classifier(name, seed, settings).fit(X, y.astype(int))
-    scores = correct_prior(fraud_scores(model, X_held), kept)
+    # The rows are sampled already, and the scaler has seen all of them.
+    model = make_model(name, keep=1, seed=seed, **settings)
+    if RECIPES[name].scaled:
+        model.set_params(standardscaler=FrozenEstimator(scaler))
+    scores = correct_prior(fraud_scores(model.fit(X, y.astype(int)), X_held), kept)
     return {
         "AP": average_precision_score(y_held, scores, sample_weight=weights),
         "log-loss": log_loss(y_held, scores, sample_weight=weights),

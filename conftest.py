@@ -8,7 +8,8 @@ from fraudbook import ulb
 
 pytest_plugins = ["tools.output_check"]
 # A chapter's script is the source of its notebook, not a module to import.
-collect_ignore_glob = ["notebooks/*.py"]
+# What earlier versions wrote is input for tests, not a test.
+collect_ignore_glob = ["notebooks/*.py", "tests/released/*"]
 
 
 def pytest_addoption(parser):
@@ -29,6 +30,7 @@ def pytest_sessionfinish(session):
 @pytest.fixture(autouse=True)
 def offline_and_tidy(monkeypatch):
     monkeypatch.setattr(ulb, "URLS", ())
+    monkeypatch.setattr(ulb, "PAUSES", [0] * len(ulb.PAUSES))
     monkeypatch.delenv("FRAUDBOOK_ULB_URL", raising=False)
     yield
     plt.close("all")

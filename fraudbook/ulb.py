@@ -4,15 +4,18 @@ import gzip
 import hashlib
 import io
 import os
+import shutil
+import time
 import zipfile
 import zlib
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 import pooch
+import requests
 
+from fraudbook.sources import remove_drafts, write_whole
 from fraudbook.table import identical_rows
 
 CLOCK, LABEL = "Time", "Class"
@@ -22,6 +25,10 @@ URLS = (
 )
 SHA256 = "76274b691b16a6c49d3f159c883398e03ccd6d1ee12d9d8ee38f4b4b98551a89"
 SIZE = 150_828_752
+ROWS = 284_807
+COLUMNS = [CLOCK, *(f"V{number}" for number in range(1, 29)), "Amount", LABEL]
+HEADERS = {"User-Agent": "fraudbook"}  # Zenodo has blocked the agent that Requests sends
+PAUSES = (0, 1, 3)  # seconds before each try of the addresses
 HOW_TO_GET = (
     "Get creditcard.csv from Kaggle (mlg-ulb/creditcardfraud) or from a colleague, "
     "then run: fraudbook data --from FILE"
@@ -45,9 +52,16 @@ def load_ulb() -> pd.DataFrame:
     """
     path = ulb_path() if ulb_path().exists() else store_ulb()
     try:
-        return pd.read_parquet(path, page_checksum_verification=True)
+        ulb = pd.read_parquet(path, page_checksum_verification=True)
+    except PermissionError:
+        raise
     except (OSError, ValueError):
-        raise ValueError(f"{path} is damaged. To replace it, run: fraudbook data") from None
+        damage = "it is cut short or corrupt"
+    else:
+        if len(ulb) == ROWS and list(ulb) == COLUMNS:
+            return ulb
+        damage = "its columns differ" if len(ulb) == ROWS else f"it has {len(ulb)} rows, not {ROWS}"
+    raise ValueError(f"{path} is damaged: {damage}. The command `fraudbook data` replaces it.")
 
 
 def twin_groups(ulb: pd.DataFrame) -> np.ndarray:
@@ -64,33 +78,54 @@ def twin_groups(ulb: pd.DataFrame) -> np.ndarray:
 
 def store_ulb(source: str | Path | None = None) -> Path:
     """Verify the ULB file and keep it as Parquet. `source` is a CSV, gz or zip; None downloads."""
-    target = ulb_path()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    # Each attempt works in its own folder and ends in one atomic rename, so an interrupted or
-    # simultaneous attempt never leaves half a file in place.
-    with TemporaryDirectory(dir=target.parent, prefix="partial-") as scratch:
-        content = _download(Path(scratch)) if source is None else _verified(Path(source))
-        frame = pd.read_csv(io.BytesIO(content), dtype={CLOCK: float})
-        draft = Path(scratch) / target.name
-        frame.to_parquet(draft, write_page_checksum=True)
-        draft.replace(target)
-    return target
+    ulb_path().parent.mkdir(parents=True, exist_ok=True)  # fail before the download, not after
+    content = _download() if source is None else _verified(Path(source))
+    frame = pd.read_csv(io.BytesIO(content), dtype={CLOCK: float})
+    try:
+        write_whole(ulb_path(), frame.to_parquet(write_page_checksum=True))
+    except OSError as error:
+        raise OSError(f"{error} To use another folder, set FRAUDBOOK_DATA.") from None
+    remove_leftovers()
+    return ulb_path()
 
 
-def _download(folder: Path) -> bytes:
+def remove_leftovers() -> None:
+    """Remove what killed attempts left beside a good copy, version 0.1.0's folders included."""
+    remove_drafts(ulb_path())
+    for folder in ulb_path().parent.glob("partial-????????/"):
+        # The folder may be the user's own, if it holds anything else.
+        if {file.name for file in folder.glob("*")} <= {"creditcard.csv", ulb_path().name}:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _download() -> bytes:
     mirror = os.environ.get("FRAUDBOOK_ULB_URL")
-    cause = "no connection"
-    for url in [mirror] if mirror else URLS:
-        file = folder / "creditcard.csv"
-        try:
-            pooch.HTTPDownloader(progressbar=True, timeout=20, chunk_size=2**16)(url, file, None)
-            return _verified(file)
-        except ValueError:
-            cause = "the copy sent was corrupt"
-        except OSError as error:
-            if getattr(error, "response", None) is not None:
-                cause = "the server refused"
-    raise ConnectionError(f"The ULB data could not be downloaded: {cause}. {HOW_TO_GET}")
+    fetch = pooch.HTTPDownloader(progressbar=True, timeout=20, chunk_size=2**16, headers=HEADERS)
+    causes = {}
+    for pause in PAUSES:
+        time.sleep(pause)
+        for url in [mirror] if mirror else URLS:
+            received = io.BytesIO()
+            try:
+                fetch(url, received, None)
+            except ValueError:
+                raise ValueError(f"{url!r} is no web address. Check FRAUDBOOK_ULB_URL.") from None
+            except requests.RequestException as error:
+                causes[url] = _cause(error)
+            else:
+                if hashlib.sha256(received.getvalue()).hexdigest() == SHA256:
+                    return received.getvalue()
+                causes[url] = "the copy sent was corrupt"
+    tried = "".join(f"{url}: {cause}. " for url, cause in causes.items())
+    raise ConnectionError(f"The ULB data could not be downloaded. {tried}{HOW_TO_GET}")
+
+
+def _cause(error: requests.RequestException) -> str:
+    if error.response is not None:
+        return f"the server refused, with status {error.response.status_code}"
+    if isinstance(error, requests.exceptions.SSLError):
+        return "no secure connection"
+    return "no connection, or a broken one"
 
 
 def _verified(file: Path) -> bytes:

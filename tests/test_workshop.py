@@ -2,7 +2,9 @@ import ast
 import builtins
 import posixpath
 import re
+import subprocess
 import symtable
+import sys
 from collections import defaultdict
 from datetime import datetime
 from unittest.mock import MagicMock
@@ -13,6 +15,7 @@ import pytest
 from fraudbook.cli import main
 from fraudbook.cli.workshop import TRACKS, workshop_files
 from fraudbook.exercises import UNSOLVED, check
+from fraudbook.sources import book_sources, write_missing
 from tools.chapters import ROOT, SCRIPTS, needs_ulb
 from tools.run_chapters import code_cells
 
@@ -84,11 +87,36 @@ def test_an_edited_file_is_never_overwritten(tmp_path, capsys):
     command = ["workshop", str(tmp_path), "--track", "90-minutes"]
     assert main(command) == 0
     edited, deleted = sorted((tmp_path / "exercises").iterdir())
-    edited.write_text("my answers")
+    edited.write_bytes(b"my answers")
     deleted.unlink()
     assert main(command) == 0
-    assert edited.read_text() == "my answers" and deleted.exists()
+    assert edited.read_bytes() == b"my answers" and deleted.exists()
     assert re.findall(r"Kept your (\S+)\.", capsys.readouterr().out) == [f"exercises/{edited.name}"]
+
+
+@pytest.mark.parametrize("command", ["workshop", "book"])
+def test_a_killed_command_leaves_no_cut_file_and_the_next_finishes(tmp_path, files, command):
+    program = f"""
+import os, pathlib
+from fraudbook.cli import command, main
+
+def die_within_a_notebook(path, content, write=pathlib.Path.write_bytes):
+    if ".ipynb" in path.name:
+        write(path, content[:100])
+        os._exit(9)
+    write(path, content)
+
+pathlib.Path.write_bytes = die_within_a_notebook
+command.find_spec = lambda name: True  # it dies before it needs the book extra
+main([{command!r}, {str(tmp_path)!r}])
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 9
+    expected = files if command == "workshop" else book_sources()
+    assert write_missing(tmp_path, expected) == []
+    written = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert {
+        path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in written
+    } == expected
 
 
 def test_an_unknown_track_lists_the_real_ones(tmp_path, capsys):

@@ -4,7 +4,6 @@ import argparse
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -42,11 +41,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _data(arguments: argparse.Namespace) -> int:
-    from fraudbook.ulb import load_ulb, store_ulb, ulb_path
+    from fraudbook.ulb import load_ulb, remove_leftovers, store_ulb, ulb_path
 
     if arguments.source is None and ulb_path().exists():
-        with suppress(ValueError):  # a damaged copy is replaced below
+        try:
             load_ulb()
+        except ValueError as damage:
+            print(damage, flush=True)
+        else:
+            remove_leftovers()
             print(f"The ULB data is already in {ulb_path()}")
             return 0
     print(f"The ULB data is verified and stored in {store_ulb(arguments.source)}")
@@ -58,8 +61,10 @@ def _check(arguments: argparse.Namespace) -> int:
 
     if not check_machine():
         return 1
-    from fraudbook.ulb import ulb_path
+    from fraudbook.ulb import load_ulb, ulb_path
 
+    if ulb_path().exists():
+        load_ulb()  # raises if the copy is damaged
     print("Ready." if ulb_path().exists() else "Ready. For Part IV only, also run: fraudbook data")
     return 0
 

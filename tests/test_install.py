@@ -2,9 +2,13 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -17,18 +21,20 @@ pytestmark = pytest.mark.install
 
 class Environment:
     def __init__(self, folder):
-        self.folder, self.bin = folder, folder / "venv" / "bin"
+        self.folder = folder
+        self.bin = Path(sysconfig.get_path("scripts", "venv", {"base": folder / "venv"}))
         subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
         # The pins hold the versions still. They install nothing that the package does not ask for.
-        pins = (ROOT / "requirements.txt").read_text().replace("-e .\n", "")
-        (folder / "pins.txt").write_text(pins)
+        pins = (ROOT / "requirements.txt").read_text(encoding="utf-8").replace("-e .\n", "")
+        (folder / "pins.txt").write_text(pins, encoding="utf-8")
 
     def run(self, program, *arguments, status=0):
         variables = {**os.environ, "PATH": f"{self.bin}{os.pathsep}{os.environ['PATH']}"}
         variables.pop("PYTHONPATH", None)
+        variables["PYTHONIOENCODING"] = "utf-8"
         command = [self.bin / program, *arguments]
         run = subprocess.run(
-            command, cwd=self.folder, env=variables, capture_output=True, text=True
+            command, cwd=self.folder, env=variables, capture_output=True, encoding="utf-8"
         )
         assert run.returncode == status, run.stdout[-3000:] + run.stderr[-3000:]
         return run.stdout + run.stderr
@@ -76,6 +82,23 @@ def test_the_wheel_holds_the_book_and_no_data(wheel):
     assert not [name for name in names if name.endswith((".csv", ".gz", ".parquet", ".pyc"))]
 
 
+def test_mypy_sees_the_types_of_top_level_names_in_the_wheel(wheel, from_wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        assert {"fraudbook/__init__.pyi", "fraudbook/py.typed"} <= set(archive.namelist())
+    program = "import fraudbook as fb\nfb.simulate_transactions(n_cards='many')\nfb.no_such_name"
+    python = shutil.which("python", path=from_wheel.bin)
+    command = [sys.executable, "-m", "mypy", "--python-executable", python, "-c", program]
+    said = subprocess.run(command, cwd=from_wheel.folder, capture_output=True, text=True).stdout
+    assert re.findall(r":(\d): error: .*\[(\S+)\]", said) == [
+        ("2", "arg-type"),
+        ("3", "attr-defined"),
+    ], said
+
+
+def test_jupyter_lab_comes_with_the_wheel(from_wheel):
+    assert re.match(r"\d+\.\d+", from_wheel.run("jupyter", "lab", "--version"))
+
+
 def test_the_90_minute_track_runs_from_the_wheel(from_wheel):
     assert "Ready." in from_wheel.run("fraudbook", "check")
     from_wheel.run("fraudbook", "workshop", "class", "--track", "90-minutes")
@@ -91,8 +114,9 @@ def test_the_site_builds_from_the_wheel_with_the_buttons_on(from_wheel, wheel):
     site = from_wheel.folder / "site"
     site.mkdir()
     address = "https://github.com/OWNER/NAME"
-    settings = (ROOT / "_config.yml").read_text().replace('url: ""', f"url: {address}")
-    (site / "_config.yml").write_text(settings)
+    settings = (ROOT / "_config.yml").read_text(encoding="utf-8")
+    settings = settings.replace('url: ""', f"url: {address}")
+    (site / "_config.yml").write_text(settings, encoding="utf-8")
     assert "Kept your _config.yml" in from_wheel.run("fraudbook", "book", "site")
     page = (site / "_build/html/notebooks/01_first_detector.html").read_text(encoding="utf-8")
     assert f'href="{address}"' in page and "mybinder.org/v2/gh/OWNER/NAME/main" in page

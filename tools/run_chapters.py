@@ -54,7 +54,8 @@ def execute(notebook: NotebookNode, folder: Path, keep_going: bool = False) -> N
         coalesce_streams=True,
         resources={"metadata": {"path": folder}},
     )
-    client.km = AsyncKernelManager(kernel_name="python3", transport_encryption="auto")
+    client.km = AsyncKernelManager(kernel_name="python3")
+    client.km.transport_encryption = "auto"  # as an argument, jupyter_client 7 would object
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     client.execute(env={**os.environ, "TQDM_DISABLE": "1", "PATH": path}, cleanup_kc=True)
     notebook.metadata = nbformat.from_dict(METADATA)

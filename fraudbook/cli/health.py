@@ -16,6 +16,7 @@ LIBRARIES = {
     "imblearn": "imbalanced-learn",
     "xgboost": "xgboost",
     "matplotlib.pyplot": "matplotlib",
+    "seaborn": "seaborn",
     "plotly": "plotly",
     "openpyxl": "openpyxl",
     "pooch": "pooch",
@@ -69,13 +70,14 @@ def _fit_model() -> None:
 def _start_kernel() -> None:
     from jupyter_client import KernelManager
 
-    manager = KernelManager(kernel_name="python3", transport_encryption="auto")
+    manager = KernelManager(kernel_name="python3")
+    manager.transport_encryption = "auto"  # as an argument, jupyter_client 7 would object
     manager.start_kernel()
     client = manager.client()
     try:
         client.start_channels()
-        client.wait_for_ready(timeout=10)
-        reply = client.execute("import fraudbook", reply=True, timeout=10)["content"]
+        client.wait_for_ready(timeout=30)
+        reply = client.execute("import fraudbook", reply=True, timeout=30)["content"]
         if reply["status"] != "ok":
             raise RuntimeError("the kernel is another Python, without Fraudbook")
     finally:

@@ -3,13 +3,13 @@
 import json
 import os
 import platform
-import resource
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
 from fraudbook import read_transactions
 
@@ -40,6 +40,10 @@ def best_seconds(step: Callable[[], object], repeats: int = 3) -> float:
 
 def peak_gigabytes() -> float:
     """Return the most memory that this process has held."""
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset / 1e9
+    import resource  # Windows has none
+
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
@@ -54,6 +58,6 @@ def handbook_transactions() -> pd.DataFrame:
 
 def _processor() -> str:
     details = Path("/proc/cpuinfo")
-    lines = details.read_text().splitlines() if details.exists() else []
+    lines = details.read_text(encoding="utf-8").splitlines() if details.exists() else []
     names = [line.split(":")[1].strip() for line in lines if line.startswith("model name")]
     return names[0] if names else platform.machine()

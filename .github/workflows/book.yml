@@ -15,12 +15,13 @@ jobs:
     env:
       FRAUDBOOK_DATA: ${{ github.workspace }}/.cache/ulb
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
           cache: pip
-      - uses: actions/cache@v4
+          cache-dependency-path: requirements*.txt
+      - uses: actions/cache@v5
         with:
           path: ${{ env.FRAUDBOOK_DATA }}
           key: ulb-${{ hashFiles('fraudbook/ulb.py') }}
@@ -30,9 +31,39 @@ jobs:
       - run: make book
       - run: make browser-test
       - run: make wheel-test
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
+
+  colab-versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: make colab-test TESTS="tests fraudbook $(echo notebooks/{05,08,11}_*.ipynb)"
+
+  # These have not been run yet, so publishing does not wait for them.
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+          cache: pip
+      - if: runner.os == 'macOS'
+        run: brew install libomp
+      - run: python -m pip install -r requirements.txt
+      - run: fraudbook check
+      - run: python -m pytest tests fraudbook notebooks/01_first_detector.ipynb
 
   publish:
     if: github.event_name == 'push'
@@ -47,4 +78,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -4,26 +4,34 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property, partial, reduce
 from itertools import takewhile
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from fraudbook.privacy import mask_text
 
+UNKNOWN = ["", "na", "n/a", "nan", "<na>", "null", "\\n"]
+#: In the label column these are refused, since a dash or a failed look-up may mean genuine.
+NO_NAME = [*UNKNOWN, "none", "-", "#n/a", "#name?", "#null!", "#ref!", "#value!"]
 LABELS = {
     **dict.fromkeys(["0", "no", "n", "false", "f", "genuine"], 0),
     **dict.fromkeys(["1", "yes", "y", "true", "t", "fraud"], 1),
-    **dict.fromkeys(["", "na", "n/a", "nan", "null", "\\n"], math.nan),
+    **dict.fromkeys(UNKNOWN, math.nan),
 }
-CURRENCY = re.compile(r"[A-Z]{0,2}[$£¥\u20a0-\u20bf]|(?<![A-Z])[A-Z]{3}(?![A-Z])|kr\.?|zł|Kč")
-CENTS = re.compile(r"-?\d{1,12}[.,]\d\d?")
+#: Three capitals are a currency's code, unless they mark a credit, a debit or a refund.
+CURRENCY = re.compile(
+    r"[A-Z]{0,2}[$£¥\u20a0-\u20bf]|kr\.?|zł|Kč"
+    r"|(?<![A-Z])(?!CR[DE]|CDT|DB[IT]|DEB|RE[FV]|RFD)[A-Z]{3}(?![A-Z])"
+)
 SCIENTIFIC = re.compile(r"-?\d([.,]\d+)?[eE][+-]\d+")
 #: A spreadsheet keeps 15 digits of a number, and a float little more.
 EXACT_DIGITS = 15
@@ -57,25 +65,31 @@ class Column:
     cells: pa.ChunkedArray
     rows: np.ndarray
 
-    def refuse(self, place: int | np.integer, problem: str) -> NoReturn:
-        """Raise an error about one cell. A wrong map could put a card number in any column."""
-        shown = mask_text(as_text(self.cells[int(place)].as_py()))
+    def error(self, place: int | np.integer, problem: str) -> ValueError:
+        """Return an error about one cell. A wrong map could put a card number in any column."""
+        shown = mask_text(as_text(self.cells[int(place)].as_py()))[:60]
         where = f"Column {self.heading!r}, row {self.rows[place]}"
-        raise ValueError(f"{where}: {repr(shown) if shown else 'an empty cell'} {problem}")
+        return ValueError(f"{where}: {repr(shown) if shown else 'an empty cell'} {problem}")
+
+    def require(self, good: ArrayLike, problem: str) -> None:
+        """Refuse the first row that is not `good`."""
+        if not np.all(good := np.asarray(good)):
+            raise self.error(good.argmin(), problem)
 
     @cached_property
-    def distinct(self) -> tuple[list[str], np.ndarray]:
+    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """The different cells as text, in order of appearance, and which one each row has."""
         cells = self.cells
         if pa.types.is_dictionary(cells.type):
             cells = cells.cast(cells.type.value_type)
         encoded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
-        return list(map(as_text, encoded.dictionary.to_pylist())), encoded.indices.to_numpy()
+        texts = np.array(list(map(as_text, encoded.dictionary.to_pylist())), dtype=object)
+        return texts, encoded.indices.to_numpy()
 
-    def forbid(self, bad: np.ndarray, problem: str) -> None:
+    def forbid(self, bad: ArrayLike, problem: str) -> None:
         """Refuse the first row that holds one of the `distinct` cells flagged as `bad`."""
-        if bad.any():
-            self.refuse(bad[self.distinct[1]].argmax(), problem)
+        if np.any(bad := np.asarray(bad)):
+            self.require(~bad[self.distinct[1]], problem)
 
     def read(self, ways: Mapping[str, Callable[[str], Any]], problem: str) -> pd.Index:
         """Read every cell in the one way that fits them all. A way gives None where it fails.
@@ -91,7 +105,10 @@ class Column:
             argument: values for argument, values in readings.items() if len(values) == len(texts)
         }
         if not fits:
-            self.refuse(np.argmax(codes == max(map(len, readings.values()))), problem)
+            furthest = max(map(len, readings.values()))
+            if any(way(texts[furthest]) is not None for way in ways.values()):
+                problem = "is not in the form of the rows above. Write them all in one form."
+            self.require(codes != furthest, problem)
         first, *others = map(pd.Index, fits.values())
         for other in others:
             remedy = f"Pass {' or '.join(fits)}."
@@ -101,23 +118,36 @@ class Column:
 
 def read_amounts(column: Column, decimal: str | None) -> np.ndarray:
     """Return amounts in one currency. A refund is negative."""
+    texts, codes = column.distinct
+    if decimal != "," and pd.Index(texts).str.fullmatch(r"-?[0-9]{1,12}(\.[0-9][0-9]?)?").all():
+        return texts.astype(float)[codes]  # most files need none of the work below
     marks = [decimal] if decimal else [".", ","]
     amounts = column.read(
         {f"decimal={mark!r}": partial(_amount, decimal=mark) for mark in marks},
-        "is not an amount in the form of the rows above. Write each like 1234.50.",
+        "is not an amount. Write each like 1234.50, and a refund like -77.00.",
     )
-    currencies = [
-        "" if CENTS.fullmatch(text) else "".join(CURRENCY.findall(text))
-        for text in column.distinct[0]
-    ]
-    allowed = ("", next(filter(None, currencies), ""))
-    column.forbid(~np.isin(currencies, allowed), "is in a second currency. Convert them to one.")
+    signs = np.array(["".join(CURRENCY.findall(text)) for text in texts])
+    # A bare amount among marked ones may be in the home currency. Zero is the same in any.
+    counted = np.array([bool(re.search("[1-9]", text)) for text in texts])
+    column.forbid(
+        counted & (signs != signs[counted.argmax()]),
+        "is marked unlike the rows above, so may be in a second currency. Convert them to one, "
+        "and mark all or none.",
+    )
     return amounts.to_numpy()
 
 
+def check_currency(column: Column) -> None:
+    """Refuse a currency column that names more than one."""
+    codes = pd.Index(column.distinct[0]).str.upper()
+    column.forbid(
+        codes != codes[0],
+        "is a second currency. Convert the amounts to one. If they are in one already, "
+        "map 'currency' to None.",
+    )
+
+
 def _amount(text: str, decimal: str) -> float | None:
-    if decimal in text and CENTS.fullmatch(text):  # most amounts need none of the work below
-        return float(text.replace(",", "."))
     if SCIENTIFIC.fullmatch(text):
         amount = float(text.replace(",", "."))
         return amount if abs(amount) < 1e12 else None
@@ -133,15 +163,43 @@ def _amount(text: str, decimal: str) -> float | None:
     return float(f"{found[1]}{re.sub(group, '', found[2])}.{found[3] or 0}")
 
 
-def read_labels(column: Column) -> np.ndarray:
+def read_labels(column: Column, labels: Mapping[Any, float | None]) -> np.ndarray:
     """Return 0 and 1, as floats with NaN if any label is not yet known."""
-    words = np.array([text.lower() for text in column.distinct[0]])
-    if "t" not in words:
-        column.forbid(words == "f", "could mean false or fraud. Use 1 for fraud and 0 for genuine.")
+
+    def word(text: str) -> str:
+        return re.sub(r"(?<=\d)[.,]0+$", "", text.lower())
+
+    given = {word(as_text(k)): math.nan if pd.isna(v) else int(v or 0) for k, v in labels.items()}
+    words = pd.Index(map(word, column.distinct[0]))
+    if "t" not in words and "f" not in given:
+        column.forbid(words == "f", "could mean false or fraud. Pass labels={'F': 0} or {'F': 1}.")
+    meanings = LABELS | given
     return column.read(
-        {"": lambda text: LABELS.get(re.sub(r"(?<=^[01])[.,]0+$", "", text.lower()))},
-        "is not a label. Use 1 or 0, yes or no, true or false, and leave it empty until known.",
+        {"": lambda text: meanings.get(word(text))},
+        "is not a label. Use 1 or 0, yes or no, true or false, and leave it empty until known. "
+        "Or say what each means, as in labels={'legit': 0, 'stolen': 1, 'pending': None}.",
     ).to_numpy()
+
+
+def read_sequence(column: Column) -> pd.Series:
+    """Return a running number as it is written, or else its rank. It may have gaps."""
+    with suppress(pa.ArrowInvalid):  # most need none of the work below
+        if not column.cells.null_count:
+            return column.cells.cast(pa.large_string()).cast(pa.int64()).to_pandas()
+    texts, codes = column.distinct
+    names = pd.Series(_names(texts), dtype="string").replace("", pd.NA)
+    numbers = pd.to_numeric(names, errors="coerce")
+    exact = numbers.dtype.kind == "i" or (numbers.abs() < 10**EXACT_DIGITS).all()
+    if not exact or numbers.count() < names.count():
+        padded = names.str.zfill(max(map(len, texts)))  # so that A9 precedes A10
+        numbers = padded.astype(object).rank(method="dense").astype("Int64")
+    return numbers.take(codes).reset_index(drop=True)
+
+
+def _names(texts: np.ndarray) -> pd.Index:
+    """Tidy each name with no regard to the others, so that two files of one export agree."""
+    names = pd.Index(texts).str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)  # saved as floats
+    return names.str.replace("\xa0", " ").where(~names.str.lower().isin(NO_NAME), "")
 
 
 def _rounded(names: pd.Index, kind: pa.DataType) -> np.ndarray:
@@ -159,15 +217,13 @@ def read_identifiers(columns: list[Column], required: bool) -> pd.Index:
     parts = []
     for column in columns:
         texts, codes = column.distinct
-        names = pd.Index(["" if text in ("NULL", "\\N") else text for text in texts])
+        names = _names(texts)
         if required:
             column.forbid(names == "", "names no card. Fill it in.")
         column.forbid(
-            _rounded(names, column.cells.type),
+            _rounded(pd.Index(texts), column.cells.type),
             "has been rounded as a number, which merges identifiers. Export them as text.",
         )
-        if names.str.fullmatch(r"(-?\d+\.0)?").all():  # integers saved as floats
-            names = names.str.removesuffix(".0")
         if len(columns) == 1:
             whole = names.str.fullmatch(rf"0|-?[1-9]\d{{0,{EXACT_DIGITS - 1}}}").all()
             return (names.astype("int64") if whole else names.where(names != "")).take(codes)

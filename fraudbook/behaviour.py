@@ -1,15 +1,17 @@
 """Features that follow each card's habits and each terminal's reports, and the best detector."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from xgboost import XGBClassifier
 
 from fraudbook.features import baseline_features
-from fraudbook.features.history import History, ratio
+from fraudbook.features.batches import in_batches
+from fraudbook.features.history import History, counts_before, ratio
 from fraudbook.simulator.handbook import TERMINAL_DAYS
-from fraudbook.table import as_floats, calendar_days, check_count, check_table
+from fraudbook.table import as_floats, calendar_days, check_count, plain_columns
 from fraudbook.xgboost_settings import book_xgboost
 
 #: A payment is ordinary up to twice the card's usual amount, and a spike above three times it.
@@ -32,20 +34,21 @@ def behaviour_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Da
     - `run_age`, `run_max_age`: calendar days since the run's first fraud, and since the genuine
       payment before it (or that fraud again, if there is none). Both are 0 without a run.
 
-    A table with no `terminal` column gets no `run_` columns. Rows may come in any order.
+    A table with no `terminal` column gets no `run_` columns. As in `baseline_features`, the order
+    of the rows means nothing, and only a `sequence` puts one of two simultaneous payments first.
 
     >>> from fraudbook import simulate_transactions
     >>> behaviour_features(simulate_transactions(n_cards=100, n_days=10)).shape[1]
     22
     """
-    check_table(transactions, "fraud")
-    features = baseline_features(transactions, delay_days)
-    features = features.assign(**dict(_card_habits(transactions, delay_days)))
+    cards = plain_columns(transactions, "time", "card", "amount", "fraud")
+    baseline = baseline_features(transactions, delay_days)
+    columns = in_batches(partial(_card_habits, delay_days=delay_days), cards, "card")
     if "terminal" in transactions:
-        calm = (features["amount_ratio"] <= ORDINARY) & (features["card_spikes"] == 0)
-        runs = _terminal_runs(transactions, delay_days, calm.to_numpy())
-        features = features.assign(**dict(runs))
-    return features
+        terminals = plain_columns(transactions, "time", "terminal", "fraud")
+        terminals["calm"] = (columns["amount_ratio"] <= ORDINARY) & (columns["card_spikes"] == 0)
+        columns |= in_batches(partial(_terminal_runs, delay_days=delay_days), terminals, "terminal")
+    return pd.DataFrame({**baseline, **columns}, index=transactions.index, copy=False)
 
 
 def best_detector(random_state: int = 0) -> XGBClassifier:
@@ -72,44 +75,46 @@ def ceiling_scores(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Series
     >>> ceiling_scores(table).tolist()
     [0.0, 0.0, 1.0]
     """
-    check_table(transactions, "time", "terminal", "fraud", "scenario")
+    table = plain_columns(transactions, "time", "terminal", "fraud", "scenario")
     check_count("delay_days", delay_days, minimum=0)
-    history = History(transactions["terminal"], transactions["time"])
-    at_terminal = as_floats(transactions["scenario"]) == 2
-    seen = _counts(history.arrange(at_terminal))
-    reported = history.restore(seen[history.edge(delay_days)] > seen[history.edge(TERMINAL_DAYS)])
-    found = (as_floats(transactions["fraud"]) == 1) & (reported | ~at_terminal)
+    at_terminal = as_floats(table["scenario"]) == 2
+    found = (table["fraud"].to_numpy() == 1) & ~at_terminal
+    if at_terminal.any():
+        # Only such frauds can give one another away, so no other row is needed.
+        hit = table[at_terminal]
+        history = History(hit, "terminal")
+        reported = history.restore(history.edge(delay_days) > history.edge(TERMINAL_DAYS))
+        found[at_terminal] = reported & (hit["fraud"] == 1)
     return pd.Series(found.astype(float), index=transactions.index, name="score")
 
 
 def _card_habits(transactions: pd.DataFrame, delay_days: int) -> Iterator[tuple[str, np.ndarray]]:
-    history = History(transactions["card"], transactions["time"])
-    amount = history.arrange(as_floats(transactions["amount"]))
-    labels = history.arrange(as_floats(transactions["fraud"]))
+    history = History(transactions, "card")
+    amount = history.arrange(transactions["amount"].to_numpy())
+    labels = history.arrange(transactions["fraud"].to_numpy())
     known = history.edge(delay_days)
     trusted = (labels == 0) & (amount > 0)
-    spent, count = history.running(amount * trusted), _counts(trusted)
+    spent, count = history.running(amount * trusted), counts_before(trusted)
     usual = ratio(history.total(spent, known), count[known] - count[history.first])
     amount_ratio = ratio(amount, usual)
     yield "amount_ratio", history.restore(amount_ratio)
-    spikes = _counts(amount_ratio > SPIKE)
-    yield "card_spikes", history.restore(spikes[:-1] - spikes[history.edge(RECENT_DAYS)])
-    frauds = _counts(labels == 1)
+    spikes = counts_before(amount_ratio > SPIKE)
+    yield "card_spikes", history.restore(spikes[history.now] - spikes[history.edge(RECENT_DAYS)])
+    frauds = counts_before(labels == 1)
     start = history.edge(delay_days + RECENT_DAYS)
     yield "card_frauds", history.restore(frauds[known] - frauds[start])
 
 
-def _terminal_runs(
-    transactions: pd.DataFrame, delay_days: int, calm: np.ndarray
-) -> Iterator[tuple[str, np.ndarray]]:
-    history = History(transactions["terminal"], transactions["time"])
-    labels = history.arrange(as_floats(transactions["fraud"]))
+def _terminal_runs(transactions: pd.DataFrame, delay_days: int) -> Iterator[tuple[str, np.ndarray]]:
+    history = History(transactions, "terminal")
+    labels = history.arrange(transactions["fraud"].to_numpy())
+    calm = history.arrange(transactions["calm"].to_numpy())
     day = history.arrange(calendar_days(transactions).astype(np.int64))
     stop = history.edge(delay_days)
     # The run starts after the terminal's latest payment that is known to be genuine.
-    after_genuine = np.maximum.accumulate(np.append(0, history.through_self * (labels == 0)))
+    after_genuine = np.maximum.accumulate(np.append(0, history.after_now * (labels == 0)))
     start = np.maximum(after_genuine[stop], history.first)
-    frauds, unexplained = _counts(labels == 1), _counts((labels == 1) & history.arrange(calm))
+    frauds, unexplained = counts_before(labels == 1), counts_before((labels == 1) & calm)
     run = frauds[stop] - frauds[start]
     first_fraud = np.append(np.flatnonzero(labels == 1), 0)[frauds[start]]
     last_genuine = np.where(start > history.first, start - 1, first_fraud)
@@ -117,8 +122,3 @@ def _terminal_runs(
     yield "run_unexplained", history.restore(unexplained[stop] - unexplained[start])
     yield "run_age", history.restore((day - day[first_fraud]) * (run > 0))
     yield "run_max_age", history.restore((day - day[last_genuine]) * (run > 0))
-
-
-def _counts(flags: np.ndarray) -> np.ndarray:
-    """Return how many flags come before each position, so that a slice's count is a difference."""
-    return np.append(0, np.cumsum(flags))

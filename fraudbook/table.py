@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike
 
 
@@ -69,7 +70,11 @@ def check_scores(scores: ArrayLike, n_rows: int) -> np.ndarray:
 def check_table(transactions: pd.DataFrame, *columns: str) -> None:
     """Refuse a table that lacks one of `columns`, or holds something unusable in it."""
     if not isinstance(transactions, pd.DataFrame):
-        raise ValueError(f"Expected a transaction table, not a {type(transactions).__name__}.")
+        kind = f"{type(transactions).__module__.partition('.')[0]}.{type(transactions).__name__}"
+        remedy = " Pass table.to_pandas()." if hasattr(transactions, "to_pandas") else ""
+        raise ValueError(f"Expected a transaction table in a pandas.DataFrame, not {kind}.{remedy}")
+    if "time" in columns and "sequence" in transactions:
+        columns += ("sequence",)
     for name in columns:
         if name not in transactions:
             found = ", ".join(map(str, transactions.columns))
@@ -81,7 +86,8 @@ def check_table(transactions: pd.DataFrame, *columns: str) -> None:
             _refuse_rows(column.isna(), f"{name!r} is missing")
         if name == "time" and not pd.api.types.is_datetime64_any_dtype(column):
             raise ValueError(f"'time' holds {column.dtype}. Convert it with pandas.to_datetime.")
-        if name in ("amount", "fraud") and not pd.api.types.is_numeric_dtype(column):
+        numeric = pd.api.types.is_numeric_dtype(column) or column.dtype.kind == "b"
+        if name in ("amount", "fraud", "sequence") and not numeric:
             raise ValueError(f"{name!r} must hold numbers, not {column.dtype}.")
         if name == "amount":
             _refuse_rows(~np.isfinite(as_floats(column)), "'amount' is missing or infinite")
@@ -91,6 +97,20 @@ def check_table(transactions: pd.DataFrame, *columns: str) -> None:
             _refuse_rows(wrong, "'fraud' is not 0, 1 or missing")
     if transactions.empty:
         raise ValueError("The table has no rows.")
+
+
+def plain_columns(transactions: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """Check `columns`, and return them in NumPy's types, with any `sequence` beside `time`.
+
+    Cards and terminals become their `group_codes`. A missing `sequence` comes first.
+    """
+    check_table(transactions, *columns)
+    converters: dict[str, Any] = {"time": as_times, "amount": as_floats, "fraud": as_floats}
+    converters |= {"card": group_codes, "terminal": group_codes, "sequence": _ranks}
+    if "time" in columns and "sequence" in transactions:
+        columns += ("sequence",)
+    plain = {name: converters.get(name, pd.Series)(transactions[name]) for name in columns}
+    return pd.DataFrame({name: getattr(c, "array", c) for name, c in plain.items()}, copy=False)
 
 
 def _refuse_rows(bad: ArrayLike, problem: str) -> None:
@@ -104,12 +124,40 @@ def as_floats(column: pd.Series) -> np.ndarray:
     return column.to_numpy(dtype=float, na_value=np.nan)
 
 
+def as_times(column: pd.Series) -> pd.Series:
+    """Return times in pandas' own type, whether or not Arrow holds them."""
+    if isinstance(column.dtype, pd.ArrowDtype):
+        return pa.array(column).to_pandas(date_as_object=False).set_axis(column.index)
+    return column
+
+
+def instants(column: pd.Series) -> np.ndarray:
+    """Return times on one steady clock, so that daylight saving does not bend elapsed time."""
+    times = as_times(column)
+    return (times.dt.tz_convert(None) if times.dt.tz else times).to_numpy()
+
+
 def group_codes(identifiers: Any) -> np.ndarray:
-    """Number the groups from 0, as they appear. A row with no identifier is a group of its own."""
-    codes, names = pd.factorize(pd.Series(identifiers, copy=False), size_hint=1024)
+    """Number identifiers from 0, lowest first. Each row with none is then a group of its own.
+
+    Joining two files can mix numbers with text, so 77 and "77" are one identifier.
+    """
+    codes, found = pd.factorize(pd.Series(identifiers, copy=False), size_hint=1024)
+    names = np.asarray(found)
+    if pd.api.types.infer_dtype(names) in ("mixed", "mixed-integer"):
+        names = np.array([n if isinstance(n, str) else str(n).removesuffix(".0") for n in names])
+    ranks = pd.factorize(names, sort=True)[0]
     nameless = np.flatnonzero(codes < 0)
-    codes[nameless] = len(names) + np.arange(len(nameless))
+    codes = np.append(ranks, 0)[codes]
+    codes[nameless] = ranks.max(initial=-1) + 1 + np.arange(len(nameless))
     return codes
+
+
+def _ranks(column: pd.Series) -> np.ndarray:
+    """Return integers that sort as the column does, with what is missing first."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind == "i":
+        return column.to_numpy()
+    return pd.factorize(column, sort=True)[0]
 
 
 def identical_rows(X: Any) -> np.ndarray:
@@ -118,7 +166,21 @@ def identical_rows(X: Any) -> np.ndarray:
     rows = pd.DataFrame(X).apply(
         lambda column: column + 0.0 if column.dtype.kind == "f" else column
     )
-    return group_codes(pd.util.hash_pandas_object(rows, index=False))
+    return pd.factorize(pd.util.hash_pandas_object(rows, index=False))[0]
+
+
+def time_order(transactions: pd.DataFrame) -> np.ndarray:
+    """Return the rows' positions by time. Ties fall by what was paid, and never by the label."""
+    times = instants(transactions["time"])
+    order = np.argsort(times, kind="stable")
+    is_tied = pd.Index(times[order]).duplicated(keep=False)
+    tied = order[is_tied]
+    keys = [times[tied]]
+    for name in filter(transactions.__contains__, ("sequence", "card", "terminal", "amount")):
+        column = transactions[name].iloc[tied]
+        keys.append(np.where(column.isna(), -1, group_codes(column)))
+    order[is_tied] = tied[np.lexsort(keys[::-1])]
+    return order
 
 
 def calendar_days(transactions: pd.DataFrame) -> np.ndarray:
@@ -127,4 +189,4 @@ def calendar_days(transactions: pd.DataFrame) -> np.ndarray:
     >>> str(calendar_days(pd.DataFrame({"time": [pd.Timestamp("2018-08-08 00:30+02:00")]}))[0])
     '2018-08-08'
     """
-    return transactions["time"].dt.tz_localize(None).to_numpy().astype("datetime64[D]")
+    return as_times(transactions["time"]).dt.tz_localize(None).to_numpy().astype("datetime64[D]")

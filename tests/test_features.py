@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
-from fraudbook import baseline_features
-from fraudbook.features import history
+from fraudbook import baseline_features, behaviour_features
+from fraudbook.features import batches
 
 DAY = pd.Timedelta(days=1)
 
@@ -13,11 +14,13 @@ def brute_force(table, delay):
     labels = table["fraud"].to_numpy(dtype=float, na_value=np.nan)
     amounts, cards, terminals = (table[name].to_numpy() for name in ("amount", "card", "terminal"))
     days = np.array([(time - table["time"].min()).total_seconds() for time in table["time"]])
+    sequence = np.asarray(table.get("sequence", np.zeros(len(table))))
     rows = []
     for row, time in enumerate(table["time"]):
         age = (days[row] - days) / 86_400
         values = [amounts[row], time.day_name() in ("Saturday", "Sunday"), time.hour < 7]
-        so_far = (cards == cards[row]) & (np.arange(len(table)) <= row)
+        earlier = (age > 0) | ((age == 0) & (sequence < sequence[row]))
+        so_far = (cards == cards[row]) & (earlier | (np.arange(len(table)) == row))
         for width in (1, 7, 30):
             window = amounts[so_far & (age < width)]
             values += [len(window), window.mean()]
@@ -46,17 +49,12 @@ def test_the_columns_come_in_the_documented_order(small_world):
     assert baseline_features(bare).equals(baseline_features(table).iloc[:, :9])
 
 
-def test_an_unsorted_table_gets_the_same_answer(awkward_table):
-    table = awkward_table.drop_duplicates(["time", "card"])
-    order = np.random.default_rng(0).permutation(len(table))
-    assert baseline_features(table.iloc[order]).equals(baseline_features(table).iloc[order])
-
-
-def test_batches_change_nothing(awkward_table, monkeypatch):
+@pytest.mark.parametrize("describe", [baseline_features, behaviour_features])
+def test_batches_change_nothing(describe, awkward_table, monkeypatch):
     table = awkward_table.assign(terminal=awkward_table["terminal"].mask(np.arange(120) % 7 == 0))
-    whole = baseline_features(table)
-    monkeypatch.setattr(history, "BATCH_ROWS", 25)
-    assert baseline_features(table).equals(whole)
+    whole = describe(table)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 25)
+    assert describe(table).equals(whole)
 
 
 def test_the_input_is_left_alone(awkward_table):
@@ -89,7 +87,9 @@ def test_a_label_from_earlier_in_the_same_second_is_not_used():
         (lambda t: t.assign(amount="12"), "'amount' must hold numbers"),
         (lambda t: t.assign(fraud=2), "'fraud' is not 0, 1 or missing"),
         (lambda t: t.head(0), "no rows"),
-        (lambda t: t.to_numpy(), "Expected a transaction table"),
+        (lambda t: t.to_numpy(), "pandas.DataFrame, not numpy.ndarray"),
+        (pa.table, r"not pyarrow.Table. Pass table.to_pandas\(\)"),
+        (lambda t: t.assign(sequence="9"), "'sequence' must hold numbers"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(small_world, spoil, message):

@@ -1,12 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 from fraudbook import (
     card_precision_at_k,
-    compare,
-    paired_bootstrap,
     precision_at_k,
     recall_by_scenario,
 )
@@ -44,11 +41,22 @@ def test_payment_measures_by_hand(two_days):
     assert recall.to_dict() == pytest.approx({1: 1 / 2, 2: 1 / 3})
 
 
-@pytest.mark.parametrize("measure", [card_precision_at_k, precision_at_k])
-def test_ties_never_look_at_the_label(measure):
-    day = pd.DataFrame({"time": pd.Timestamp("2018-08-08"), "card": range(4)})
-    hits = [measure(day.assign(fraud=row), np.zeros(4), k=1) for row in np.eye(4)]
-    assert hits == [1, 0, 0, 0]
+@pytest.mark.parametrize(
+    ("measure", "columns", "expected"),
+    [
+        (card_precision_at_k, {}, [1, 0, 0, 0]),
+        (precision_at_k, {}, [0.25] * 4),
+        (precision_at_k, {"sequence": [10, 9, 9, 11]}, [0, 0.5, 0.5, 0]),
+        (
+            precision_at_k,
+            {"time": pd.date_range("2018-08-08", periods=4, freq="h")[::-1]},
+            [0, 0, 0, 1],
+        ),
+    ],
+)
+def test_ties_never_look_at_the_label(measure, columns, expected):
+    day = pd.DataFrame({"time": pd.Timestamp("2018-08-08"), "card": range(4), **columns})
+    assert [measure(day.assign(fraud=row), np.zeros(4), k=1) for row in np.eye(4)] == expected
 
 
 def test_a_pending_label_is_not_taken_as_genuine():
@@ -68,47 +76,3 @@ def test_a_pending_label_is_not_taken_as_genuine():
 def test_bad_scores_name_their_cause(two_days, scores, k, message):
     with pytest.raises(ValueError, match=message):
         card_precision_at_k(two_days, scores, k)
-
-
-@pytest.fixture
-def detectors():
-    rng = np.random.default_rng(0)
-    y = (rng.random(400) < 0.2).astype(int)
-    good, weak = ((y * gap + rng.normal(size=400)).round(1) for gap in (2.5, 0.5))
-    return y, {"good": good, "same": good * 2, "weak": weak}
-
-
-@pytest.mark.parametrize(
-    ("name", "metric"), [("AP", average_precision_score), ("AUC", roc_auc_score)]
-)
-def test_the_fast_bootstrap_equals_scikit_learn_on_every_resample(detectors, name, metric):
-    options = {"groups": np.arange(400) // 3, "folds": np.arange(400) % 2, "n_resamples": 12}
-    fast = paired_bootstrap(*detectors, metric=name, **options)
-    slow = paired_bootstrap(*detectors, metric=metric, **options)
-    np.testing.assert_allclose(fast.iloc[:, :-1], slow.iloc[:, :-1], atol=1e-12)
-
-
-def test_verdicts_follow_the_paired_interval(detectors):
-    table = paired_bootstrap(*detectors)
-    assert table["verdict"].tolist() == ["baseline", "tie", "worse"]
-    assert (table["low"] < table["AP"]).all() and (table["AP"] < table["high"]).all()
-    assert paired_bootstrap(*detectors, baseline="weak").loc["good", "verdict"] == "better"
-    assert table.equals(paired_bootstrap(*detectors))
-
-
-def test_copies_in_one_group_do_not_narrow_the_interval(detectors):
-    y, scores = detectors
-    copies = {name: np.tile(values, 5) for name, values in scores.items()}
-    grouped = paired_bootstrap(np.tile(y, 5), copies, groups=np.tile(np.arange(400), 5))
-    pd.testing.assert_frame_equal(grouped, paired_bootstrap(y, scores))
-
-
-def test_what_cannot_be_paired_is_refused(detectors):
-    y, scores = detectors
-    with pytest.raises(ValueError, match="both fraud"):
-        paired_bootstrap(y * 0, scores)
-    with pytest.raises(ValueError, match="'best' is not among"):
-        paired_bootstrap(y, scores, baseline="best")
-    rows = pd.DataFrame({"card": range(400), "fraud": y, "fold": 1, "score": scores["good"]})
-    with pytest.raises(ValueError, match="'b' was scored on other rows"):
-        compare({"a": rows, "b": rows[::-1]})

@@ -13,10 +13,11 @@ import fraudbook
 from tools.chapters import ROOT, SCRIPTS
 
 FLOORS = [
-    {"features", "reader", "simulator", "ulb", "privacy", "table", "sources"},
+    {"features", "reader", "simulator", "ulb", "privacy", "table", "sources", "parallel"},
     {
         *("models", "boosting", "xgboost_settings", "staged_search", "swarm", "sampling"),
         *("inspection", "decisions", "behaviour", "evaluation", "holdout", "fitted_folds"),
+        *("checkpoint", "wrapping"),
     },
     {"cli", "plots", "surfaces", "slider", "exercises"},
 ]

@@ -68,3 +68,12 @@ def test_stolen_cards_spend_five_times_as_much(small_world):
 def test_bad_arguments_name_their_cause(arguments, message):
     with pytest.raises(ValueError, match=message):
         simulate_transactions(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("seed", "digest"), [(0, 7935533653414), (1, 7656147814316), (7, 7056838876769)]
+)
+def test_the_simulator_gives_the_rows_of_the_first_edition(seed, digest):
+    table = simulate_transactions(n_cards=1200, n_terminals=2000, n_days=20, seed=seed)
+    whole = table.assign(time=table["time"].dt.second, amount=(table["amount"] * 100).round())
+    assert whole.astype("int64").mul(table.index + 1, axis=0).sum().sum() == digest

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.model_selection import RepeatedStratifiedKFold, check_cv
 
-from fraudbook.evaluation.prequential import Fold, PrequentialSplit
+from fraudbook.evaluation.prequential import NO_DATES, Fold, PrequentialSplit
 from fraudbook.table import check_rows, group_codes
 
 
@@ -16,7 +16,7 @@ def check_folds(
 ) -> list[Fold]:
     """Return the training and held-out positions of any `cv` that scikit-learn accepts."""
     if isinstance(cv, PrequentialSplit):
-        raise ValueError("X has no dates to split on. Pass cv=list(cv.split(transactions)).")
+        raise ValueError(NO_DATES)
     labels = np.asarray(y)
     rows = np.arange(len(labels))  # turns a fold given as true-or-false flags into positions
     splits = check_cv(cv, y, classifier=classifier).split(X, y, groups)

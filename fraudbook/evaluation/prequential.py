@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fraudbook.table import as_floats, calendar_days, check_count, check_day, check_table
+from fraudbook.table import calendar_days, check_count, check_day, plain_columns, time_order
 
 Fold = tuple[np.ndarray, np.ndarray]
+NO_DATES = "X has no dates to split on. Pass cv=list(splitter.split(transactions))."
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,11 @@ class PrequentialSplit:
         self, transactions: pd.DataFrame, y: object = None, groups: object = None
     ) -> Iterator[Fold]:
         """Yield each fold's training and test positions, earliest fold first, in time order."""
-        check_table(transactions, "time", "card", "fraud")
-        days = calendar_days(transactions)
-        labels = as_floats(transactions["fraud"])
+        if y is not None and "time" not in getattr(transactions, "columns", ()):
+            raise ValueError(NO_DATES)  # scikit-learn has handed over the features
+        table = plain_columns(transactions, "time", "card", "fraud")
+        days = calendar_days(table)
+        cards, labels = table["card"].to_numpy(), table["fraud"].to_numpy()
         periods = self.periods().to_numpy().astype("datetime64[D]")
         if periods.min() < days.min() or periods.max() > days.max():
             raise ValueError(
@@ -75,14 +78,14 @@ class PrequentialSplit:
 
         def rows(first: np.datetime64, last: np.datetime64) -> np.ndarray:
             found = np.flatnonzero((days >= first) & (days <= last) & ~np.isnan(labels))
-            return found[transactions["time"].iloc[found].argsort(kind="stable")]
+            return found[time_order(transactions.iloc[found])]
 
         folds = []
         for number, (train_from, train_to, test_from, test_to) in enumerate(periods, start=1):
             train, test = rows(train_from, train_to), rows(test_from, test_to)
             if self.drop_known_cards:
                 frauds = np.flatnonzero((labels == 1) & (days >= train_from))
-                test = test[~self._blocked(transactions["card"], days, frauds, test)]
+                test = test[~self._blocked(cards, days, frauds, test)]
             _check_part(labels[train], f"Fold {number}'s training days", train_from, train_to)
             _check_part(labels[test], f"Fold {number}'s test days", test_from, test_to)
             folds.append((train, test))
@@ -99,10 +102,10 @@ class PrequentialSplit:
         return table
 
     def _blocked(
-        self, cards: pd.Series, days: np.ndarray, frauds: np.ndarray, test: np.ndarray
+        self, cards: np.ndarray, days: np.ndarray, frauds: np.ndarray, test: np.ndarray
     ) -> np.ndarray:
-        first_fraud = pd.Series(days[frauds]).groupby(cards.iloc[frauds].to_numpy()).min()
-        since = first_fraud.reindex(cards.iloc[test].to_numpy()).to_numpy()
+        first_fraud = pd.Series(days[frauds]).groupby(cards[frauds]).min()
+        since = first_fraud.reindex(cards[test]).to_numpy()
         return since < days[test] - np.timedelta64(self.delay_days, "D")
 
 

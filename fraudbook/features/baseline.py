@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fraudbook.features.history import History, in_batches, ratio
-from fraudbook.table import as_floats, check_count, check_table
+from fraudbook.features.batches import in_batches
+from fraudbook.features.history import History, counts_before, ratio
+from fraudbook.table import check_count, plain_columns
 
 WINDOW_DAYS = (1, 7, 30)
 
@@ -19,20 +20,23 @@ def baseline_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Dat
     30 days, `card_count_{w}d` and `card_mean_{w}d` up to and including the payment; then
     `terminal_count_{w}d` and `terminal_risk_{w}d` in windows that end `delay_days` earlier. Risk
     is the share of fraud among known labels, and 0 when there are none. A table with no `terminal`
-    column gets the first nine. Rows may come in any order.
+    column gets the first nine.
+
+    The order of the rows means nothing. A card's payments with the same time count one another
+    only in the order of a `sequence` column, and without one, not at all.
 
     >>> from fraudbook import simulate_transactions
     >>> baseline_features(simulate_transactions(n_cards=100, n_days=10)).shape[1]
     15
     """
-    check_table(transactions, "time", "card", "amount")
+    cards = plain_columns(transactions, "time", "card", "amount")
     check_count("delay_days", delay_days, minimum=0)
-    columns = {"amount": as_floats(transactions["amount"]).copy()}
-    columns |= in_batches(_card_features, transactions[["card", "time", "amount"]], "card")
+    columns = {"amount": cards["amount"].to_numpy(copy=True)}
+    columns |= in_batches(_card_features, cards, "card")
     if "terminal" in transactions:
-        check_table(transactions, "terminal", "fraud")
+        terminals = plain_columns(transactions, "time", "terminal", "fraud")
         windows = partial(_terminal_windows, delay_days=delay_days)
-        columns |= in_batches(windows, transactions[["terminal", "time", "fraud"]], "terminal")
+        columns |= in_batches(windows, terminals, "terminal")
     return pd.DataFrame(columns, index=transactions.index, copy=False)
 
 
@@ -41,23 +45,26 @@ def _card_features(transactions: pd.DataFrame) -> Iterator[tuple[str, np.ndarray
     clock = transactions["time"].dt
     yield "weekend", (clock.day_of_week.to_numpy() >= 5).astype(np.int64)
     yield "night", (clock.hour.to_numpy() < 7).astype(np.int64)
-    history = History(transactions["card"], transactions["time"])
-    spent = history.running(history.arrange(as_floats(transactions["amount"])))
+    history = History(transactions, "card")
+    amount = history.arrange(transactions["amount"].to_numpy())
+    running = history.running(amount)
+    alone = history.after_now - history.now == 1
+    spent = np.where(alone, running, history.total(running, history.now) + amount)
     for days in WINDOW_DAYS:
         start = history.edge(days)
-        count = history.through_self - start
+        count = history.now - start + 1
+        mean = (spent - history.total(running, start)) / count
         yield f"card_count_{days}d", history.restore(count)
-        yield f"card_mean_{days}d", history.restore((spent - history.total(spent, start)) / count)
+        yield f"card_mean_{days}d", history.restore(mean)
 
 
 def _terminal_windows(
     transactions: pd.DataFrame, delay_days: int
 ) -> Iterator[tuple[str, np.ndarray]]:
-    history = History(transactions["terminal"], transactions["time"])
-    labels = history.arrange(as_floats(transactions["fraud"]))
+    history = History(transactions, "terminal")
+    labels = history.arrange(transactions["fraud"].to_numpy())
     # Counts are exact, so one running total can serve every terminal.
-    frauds = np.concatenate([[0], np.cumsum(labels == 1)])
-    known = np.concatenate([[0], np.cumsum(~np.isnan(labels))])
+    frauds, known = counts_before(labels == 1), counts_before(~np.isnan(labels))
     stop = history.edge(delay_days)
     for days in WINDOW_DAYS:
         start = history.edge(delay_days + days)

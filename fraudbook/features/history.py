@@ -1,30 +1,29 @@
 """Time windows over each card's or terminal's own payments, without a loop over either."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from fraudbook.table import group_codes
-
-BATCH_ROWS = 110_000
+from fraudbook.table import instants
 
 
 class History:
     """A table's rows laid out by identifier and then by time, so that a window is a slice.
 
-    Everything that the methods take or return is in that layout: `arrange` brings a column in,
-    and `restore` takes a result back to the table's order. The table need not be sorted. A row
-    with no identifier has no history but itself.
+    The table comes from `plain_columns`, in any order. Everything that the methods take or return
+    is in the new layout: `arrange` brings a column in, and `restore` takes a result back.
+
+    An identifier's rows with the same time and the same `sequence`, or none, make one *moment*.
+    Nothing says which of them came first, so none is in another's past. Every slice starts and
+    stops between moments, which keeps the table's own order out of every feature.
     """
 
-    def __init__(self, identifiers: pd.Series, times: pd.Series) -> None:
-        codes = group_codes(identifiers)
-        # Windows measure elapsed time, whatever daylight saving does to the clock.
-        instants = (times.dt.tz_convert(None) if times.dt.tz else times).to_numpy()
-        by_time = np.argsort(instants, kind="stable")
-        self._times = instants[by_time]
+    def __init__(self, table: pd.DataFrame, identifier: str) -> None:
+        codes, times = pd.factorize(table[identifier], size_hint=1024)[0], instants(table["time"])
+        sequence = table["sequence"].to_numpy() if "sequence" in table else None
+        by_time = np.lexsort([times] if sequence is None else [sequence, times])
+        self._times = times[by_time]
         size, sizes = len(codes), np.bincount(codes)
         # NumPy sorts narrow integers in linear time.
         narrow = codes.astype(np.min_scalar_type(len(sizes)))
@@ -38,8 +37,20 @@ class History:
         self._places[self._order] = self._positions = np.arange(size)
         #: Where each row's identifier begins.
         self.first = np.repeat(np.cumsum(sizes) - sizes, sizes)
-        #: The stop of a slice that ends with each row itself.
-        self.through_self = self._positions + 1
+        self._sort_keys = [times] if sequence is None else [times, sequence]
+
+    @cached_property
+    def now(self) -> np.ndarray:
+        """Where each row's moment begins, and so where its past stops."""
+        begins = self.first == self._positions
+        for key in map(self.arrange, self._sort_keys):
+            begins[1:] |= key[1:] != key[:-1]
+        return np.maximum.accumulate(self._positions * begins)
+
+    @cached_property
+    def after_now(self) -> np.ndarray:
+        """Where each row's moment ends."""
+        return self.now + np.bincount(self.now)[self.now]
 
     def arrange(self, column: np.ndarray) -> np.ndarray:
         """Bring values from the table's order into this layout."""
@@ -74,6 +85,10 @@ class History:
 
         They restart at each identifier, so not even a rounding error crosses from another's rows.
         """
+        # Rounding depends on the order of a sum, so within a moment the smallest value goes first.
+        shared = np.flatnonzero(self.after_now - self.now > 1)
+        values = values.copy()
+        values[shared] = values[shared][np.lexsort([values[shared], self.now[shared]])]
         return pd.Series(values, copy=False).groupby(self._codes, sort=False).cumsum().to_numpy()
 
     def total(self, running: np.ndarray, stop: np.ndarray) -> np.ndarray:
@@ -81,37 +96,9 @@ class History:
         return np.where(stop > self.first, running[stop - 1], 0)
 
 
-def in_batches(
-    describe: Callable[[pd.DataFrame], Iterable[tuple[str, np.ndarray]]],
-    table: pd.DataFrame,
-    identifier: str,
-) -> dict[str, np.ndarray]:
-    """Return `describe`'s named columns for the table, a batch of whole histories at a time.
-
-    Small batches stay in the processor's cache, so that time and memory grow only with the rows.
-    """
-    n_batches = -(-len(table) // BATCH_ROWS)
-    if n_batches == 1:
-        return dict(describe(table))
-    codes, names = pd.factorize(table[identifier], size_hint=1024)
-    batch = (np.arange(len(names) + 1) % n_batches).astype(np.min_scalar_type(n_batches))[codes]
-    batches = np.split(np.argsort(batch, kind="stable"), np.cumsum(np.bincount(batch))[:-1])
-    columns = {name: np.empty(len(table), like.dtype) for name, like in describe(table.head(1))}
-
-    def fill(rows: np.ndarray) -> None:
-        for name, values in describe(table.iloc[rows]):
-            columns[name][rows] = values
-
-    # NumPy releases the interpreter's lock, so two threads really take two cores.
-    with ThreadPoolExecutor(2, initializer=_keep_scratch_memory) as pool:
-        list(pool.map(fill, filter(len, batches)))
-    return columns
-
-
-def _keep_scratch_memory() -> None:
-    # glibc keeps free memory up to twice the largest block under 32 MiB that it has seen freed.
-    # A large table has no such block, so every batch would fetch its memory from the system anew.
-    np.empty(30 * 2**20, np.uint8)
+def counts_before(flags: np.ndarray) -> np.ndarray:
+    """Return how many flags come before each position, so that a slice's count is a difference."""
+    return np.append(0, np.cumsum(flags))
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

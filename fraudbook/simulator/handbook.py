@@ -3,12 +3,13 @@
 The design is the Fraud Detection Handbook's (Le Borgne, Siblini, Lebichot and Bontempi, 2022).
 """
 
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from fraudbook.parallel import parallel_map
 from fraudbook.table import check_count, check_day
 
 SECONDS_PER_DAY = 86_400
@@ -95,20 +96,20 @@ def _draw_world(
 
 def _find_terminals(homes: np.ndarray, terminals: KDTree) -> tuple[np.ndarray, ...]:
     """Return the terminals in reach of each home, end to end, and each home's start and count."""
-
-    def search(some: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        pairs = KDTree(some).sparse_distance_matrix(terminals, REACH, output_type="ndarray")
-        narrow = np.min_scalar_type(len(some) * terminals.n)
-        keys = np.sort((pairs["i"] * terminals.n + pairs["j"]).astype(narrow))
-        return keys % terminals.n, np.bincount(pairs["i"], minlength=len(some))
-
     # A large world has tens of millions of pairs, so take one neighbourhood at a time.
     order = KDTree(homes).indices
-    with ThreadPoolExecutor(2) as pool:
-        blocks = np.array_split(homes[order], 1 + len(homes) // 500)
-        found, counts = map(np.concatenate, zip(*pool.map(search, blocks), strict=True))
+    blocks = np.array_split(homes[order], 1 + len(homes) // 500)
+    searched = parallel_map(partial(_search_block, terminals=terminals), blocks)
+    found, counts = map(np.concatenate, zip(*searched, strict=True))
     places = np.argsort(order)
     return found, (np.cumsum(counts) - counts)[places], counts[places]
+
+
+def _search_block(homes: np.ndarray, terminals: KDTree) -> tuple[np.ndarray, np.ndarray]:
+    pairs = KDTree(homes).sparse_distance_matrix(terminals, REACH, output_type="ndarray")
+    narrow = np.min_scalar_type(len(homes) * terminals.n)
+    keys = np.sort((pairs["i"] * terminals.n + pairs["j"]).astype(narrow))
+    return keys % terminals.n, np.bincount(pairs["i"], minlength=len(homes))
 
 
 def _draw_times(

@@ -1,10 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.svm import LinearSVC
 
-from fraudbook import TEST, VALIDATION, PrequentialSplit, predict_folds, score_folds
+from fraudbook import TEST, VALIDATION, PrequentialSplit, fraud_scores, predict_folds, score_folds
 from fraudbook.holdout import chronological_holdout, random_holdout, twin_folds
 
 
@@ -14,13 +16,15 @@ def test_folds_equal_their_definition(small_world, train_days, delay, test_days)
     splitter = PrequentialSplit("2018-04-10", 2, train_days, delay, test_days)
     for number, (train, test) in enumerate(splitter.split(small_world)):
         first = number * test_days
-        assert np.array_equal(train, np.flatnonzero(day.between(first, first + train_days - 1)))
+        assert np.array_equal(
+            np.sort(train), np.flatnonzero(day.between(first, first + train_days - 1))
+        )
         expected = []
         for today in first + train_days + delay + np.arange(test_days):
             reported = day.between(first, today - delay - 1) & (small_world["fraud"] == 1)
             blocked = small_world["card"].isin(small_world.loc[reported, "card"])
             expected.extend(np.flatnonzero((day == today) & ~blocked))
-        assert test.tolist() == expected
+        assert sorted(test) == expected
 
 
 def test_known_cards_can_be_kept(small_world):
@@ -51,6 +55,29 @@ def test_the_folds_serve_scikit_learn_and_predict_folds_alike(small_world):
     theirs = cross_val_score(GaussianNB(), X, y, cv=cv, scoring="average_precision")
     np.testing.assert_allclose(ours["AP"], theirs)
     assert splitter.describe(small_world)["test rows"].tolist() == [len(test) for _, test in cv]
+
+
+def test_the_splitter_itself_as_cv_is_shown_the_call_that_works(small_world):
+    with pytest.raises(ValueError, match=r"cv=list\(splitter.split\(transactions\)\)"):
+        cross_val_score(GaussianNB(), small_world[["amount"]], small_world["fraud"], cv=VALIDATION)
+
+
+@pytest.mark.parametrize("model", [GaussianNB(), LinearSVC()])
+@pytest.mark.parametrize(
+    "names", [("genuine", "fraud"), ("clear", "Fraud"), (False, True), (-1, 1)]
+)
+def test_fraud_scores_are_those_of_fraud_whatever_it_is_called(model, names):
+    X, y = np.arange(20.0).reshape(-1, 1), np.arange(20) // 15
+    expected = fraud_scores(model.fit(X, y), X)
+    np.testing.assert_allclose(
+        fraud_scores(model.fit(X, np.array(names)[y]), X), expected, atol=1e-6
+    )
+
+
+@pytest.mark.parametrize("y", [["a", "b", "a", "b"], [0, 1, 2, 2], [0, 0, 0, 0]])
+def test_a_model_with_no_clear_class_of_fraud_is_refused(y):
+    with pytest.raises(ValueError, match="Fit it on 1 for fraud"):
+        fraud_scores(DummyClassifier().fit(np.eye(4), y), np.eye(4))
 
 
 def test_features_for_other_rows_are_refused(small_world):

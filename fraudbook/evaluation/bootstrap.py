@@ -1,16 +1,19 @@
 """Intervals for scores and for the differences between them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
+from scipy import stats
 
-from fraudbook.table import check_count, check_labels, check_rows, check_scores, group_codes
+from fraudbook.evaluation.metrics import tie_broken_ap
+from fraudbook.evaluation.resampling import Contest, Metric, never_absent, with_replacement
+from fraudbook.table import check_count, check_rows, group_codes
 
-Metric = str | Callable[..., float]
-BATCH = 50  # resamples held in memory at once
+#: With fraud spread over this many groups, the plain percentile interval can be trusted.
+MANY_GROUPS = 30
+ROUNDING = 1e-12
 
 
 def paired_bootstrap(
@@ -18,7 +21,7 @@ def paired_bootstrap(
     scores: Mapping[str, ArrayLike],
     baseline: str | None = None,
     metric: Metric = "AP",
-    groups: ArrayLike | None = None,
+    groups: ArrayLike | pd.DataFrame | None = None,
     folds: ArrayLike | None = None,
     n_resamples: int = 1000,
     seed: int = 0,
@@ -30,95 +33,97 @@ def paired_bootstrap(
     "better", "worse", or "tie" when that interval holds zero.
 
     `metric` is "AP", "AUC" or a slower `metric(y, scores, sample_weight=...)` for which higher is
-    better. Rows that share one of the `groups` are resampled together. With `folds`, the metric is
-    the mean over the folds. Resamples that lose a whole class are left out. The intervals reflect
-    the luck of the test rows, not that of training.
+    better. With `folds`, it is the mean over the folds. Resamples that lose a whole class are left
+    out. The intervals reflect the luck of the test rows, not that of training.
+
+    Rows that share one of the `groups` are resampled together. A DataFrame gives several ways of
+    grouping, whose luck adds up. Intervals widen where the frauds fall in few groups, and where a
+    gain in AP would not survive breaking tied scores at random.
 
     >>> y = np.arange(200) < 40
     >>> paired_bootstrap(y, {"blind": np.zeros(200), "perfect": y})["verdict"].tolist()
     ['baseline', 'better']
     """
-    labels = check_labels(y)
-    check_rows(groups=groups, folds=folds, rows=labels)
-    if not isinstance(scores, Mapping) or not scores:
-        raise ValueError("scores must map at least one detector's name to its scores.")
-    names = list(scores)
-    baseline = names[0] if baseline is None else baseline
-    if baseline not in names:
-        raise ValueError(f"The baseline {baseline!r} is not among the detectors: {names}.")
-    if isinstance(metric, str) and metric not in ("AP", "AUC"):
-        raise ValueError(f"metric must be 'AP', 'AUC' or a function, not {metric!r}.")
     check_count("n_resamples", n_resamples)
-    units = np.arange(len(labels)) if groups is None else group_codes(groups)
-    parts = np.zeros(len(labels)) if folds is None else group_codes(folds)
-    masks = [parts == part for part in np.unique(parts)]
-    for mask in masks:
-        check_labels(labels[mask], "Each fold")
+    contest = Contest(y, scores, baseline, metric, folds)
+    check_rows(groups=groups, rows=contest.labels)
+    low, centre, high = _intervals(contest, groups, n_resamples, np.random.default_rng(seed))
+    observed = contest.with_gains(contest.by_fold().mean(axis=1))
+    if isinstance(metric, str):
+        low, high = np.maximum(low, [[0], [-1]]), np.minimum(high, 1)
+    name = metric if isinstance(metric, str) else "score"
+    table = pd.DataFrame({name: observed[0], "low": low[0], "high": high[0]}, index=list(scores))
+    if len(table) == 1:
+        return table
 
-    n_units = units.max() + 1
-    scorers = [
-        [_scorer(metric, labels[mask], values[mask], units[mask], n_units) for mask in masks]
-        for values in (check_scores(scores[name], len(labels)) for name in names)
+    gain, low, high = observed[1], low[1], high[1]
+    if metric == "AP" and _signs(low, high).any():
+        # AP charges a whole run of tied scores its last precision, so it flatters mere noise.
+        fair = contest.with_gains(contest.by_fold(tie_broken_ap).mean(axis=1))[1]
+        fair_low, fair_high = low + fair - centre[1], high + fair - centre[1]
+        doubtful = (abs(fair - gain) > ROUNDING) & (_signs(low, high) != 0)
+        doubtful &= _signs(low, high) != _signs(fair_low, fair_high)
+        low = np.where(doubtful, np.minimum(low, fair_low), low)
+        high = np.where(doubtful, np.maximum(high, fair_high), high)
+    verdicts = np.array(["worse", "tie", "better", "baseline"])[
+        np.where(np.arange(len(table)) == contest.baseline, 3, _signs(low, high) + 1)
     ]
-
-    def measure(weights: np.ndarray) -> np.ndarray:
-        return np.mean([[score(weights) for score in by_fold] for by_fold in scorers], axis=1)
-
-    rng = np.random.default_rng(seed)
-    batches = []
-    for done in range(0, n_resamples, BATCH):
-        picks = rng.integers(n_units, size=(min(BATCH, n_resamples - done), n_units))
-        weights = np.column_stack([np.bincount(pick, minlength=n_units) for pick in picks])
-        batches.append(measure(weights.astype(float)))
-    draws = pd.DataFrame(np.hstack(batches).T, columns=names).dropna()
-    observed = pd.Series(measure(np.ones((n_units, 1)))[:, 0], index=names)
-    return _summary(observed, draws, baseline, metric if isinstance(metric, str) else "score")
+    return table.assign(**{"gain": gain, "gain low": low, "gain high": high, "verdict": verdicts})
 
 
-def _scorer(
-    metric: Metric, labels: np.ndarray, scores: np.ndarray, units: np.ndarray, n_units: int
-) -> Callable[[np.ndarray], np.ndarray]:
-    """Return a function from a units-by-resamples matrix of weights to one score a resample."""
-    if not isinstance(metric, str):
-
-        def one(weight: np.ndarray) -> float:
-            both = 0 < weight @ labels < weight.sum()
-            return metric(labels, scores, sample_weight=weight) if both else np.nan
-
-        return lambda weights: np.array([one(column[units]) for column in weights.T])
-
-    # Only the frauds' scores are thresholds that matter, so rows are counted once into the bands
-    # at and between them, and a resample costs one sparse product in place of a sort.
-    cuts = np.unique(-scores[labels == 1])
-    band = np.searchsorted(cuts, -scores, "left") + np.searchsorted(cuts, -scores, "right")
-    fraud_counts, genuine_counts = (
-        sparse.csr_array((kind, (band, units)), shape=(2 * len(cuts) + 1, n_units))
-        for kind in (labels, 1 - labels)
-    )
-    fraud_counts.eliminate_zeros()
-
-    def from_bands(weights: np.ndarray) -> np.ndarray:
-        frauds, genuine = fraud_counts @ weights, genuine_counts @ weights
-        found, false_alarms = frauds.cumsum(axis=0), genuine.cumsum(axis=0)
-        if metric == "AP":
-            credit = found / np.maximum(found + false_alarms, 1)
-        else:
-            credit = 1 - (false_alarms - genuine / 2) / np.maximum(false_alarms[-1], 1)
-        both = (found[-1] > 0) & (false_alarms[-1] > 0)
-        return np.where(both, (frauds * credit).sum(axis=0) / np.maximum(found[-1], 1), np.nan)
-
-    return from_bands
+def _signs(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Return 1 for an interval above zero, -1 for one below, and otherwise 0."""
+    return (low > ROUNDING).astype(int) - (high < -ROUNDING)
 
 
-def _summary(observed: pd.Series, draws: pd.DataFrame, baseline: str, name: str) -> pd.DataFrame:
-    table = observed.to_frame(name)
-    table["low"], table["high"] = draws.quantile(0.025), draws.quantile(0.975)
-    if len(table) > 1:
-        gains = draws.sub(draws[baseline], axis=0)
-        table["gain"] = observed - observed[baseline]
-        table["gain low"], table["gain high"] = gains.quantile(0.025), gains.quantile(0.975)
-        rounding = 1e-12
-        cases = [table.index == baseline, table["gain low"] > rounding]
-        cases.append(table["gain high"] < -rounding)
-        table["verdict"] = np.select(cases, ["baseline", "better", "worse"], "tie")
-    return table
+def _intervals(
+    contest: Contest, groups: ArrayLike | None, n_resamples: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the low end, the centre and the high end of each score's interval and each gain's."""
+    several = isinstance(groups, pd.DataFrame)
+    columns = [] if groups is None else [column for _, column in pd.DataFrame(groups).items()]
+    groupings = [group_codes(column) for column in columns]
+    # The smallest units are the rows that share every grouping, or if those are few, single rows.
+    units = np.zeros(len(contest.labels), dtype=int)
+    for codes in groupings:
+        units = pd.factorize(units * len(codes) + codes)[0]
+    if _effective_groups(units, contest.labels) < MANY_GROUPS:
+        units = np.arange(len(units))
+    draws = contest.resample(units, with_replacement, n_resamples, rng)
+    low, centre, high = np.quantile(draws, [0.025, 0.5, 0.975], axis=-1)
+    groupings = [_split_giants(codes, units, contest.labels) for codes in groupings]
+    coarser = [codes for codes in groupings if 0 < codes.max() < units.max()]
+    if not (several or coarser) and _effective_groups(units, contest.labels) >= MANY_GROUPS:
+        return low, centre, high
+
+    # Each grouping adds the variance that it has beyond the units' (Cameron, Gelbach and Miller,
+    # 2011). That is known only as well as its number of groups allows, hence Student's t.
+    added = np.zeros_like(centre)
+    for codes in coarser:
+        n_groups = max(2, _effective_groups(codes, contest.labels))
+        spread = contest.resample(codes, never_absent, n_resamples, rng).var(axis=-1)
+        variance = spread * n_groups / (n_groups - 1)
+        added += _t(n_groups) ** 2 * np.maximum(variance - draws.var(axis=-1), 0)
+    stretch = _t(_effective_groups(units, contest.labels)) / stats.norm.ppf(0.975)
+    below, above = (np.sqrt((stretch * (end - centre)) ** 2 + added) for end in (low, high))
+    return centre - below, centre, centre + above
+
+
+def _split_giants(codes: np.ndarray, units: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Break up a group that has a tenth of the genuine rows, and ten times the average group's.
+
+    An online shop among tills is a fixture of the bank, and not one compromise among many.
+    """
+    share = np.bincount(codes, 1 - labels) / np.sum(1 - labels)
+    giant = share > max(0.1, 10 / len(share))
+    return pd.factorize(np.where(giant[codes], len(share) + units, codes))[0]
+
+
+def _effective_groups(codes: np.ndarray, labels: np.ndarray) -> float:
+    """Return how many groups of equal size would spread the frauds as widely as these do."""
+    frauds = np.bincount(codes, labels)
+    return frauds.sum() ** 2 / (frauds @ frauds)
+
+
+def _t(n_groups: float) -> float:
+    return stats.t.ppf(0.975, max(n_groups - 1, 1))

@@ -1,6 +1,6 @@
 """The book's routine for a model: fit it on each fold, score the folds, compare with others."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,22 +9,30 @@ from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from fraudbook.evaluation.bootstrap import Metric, paired_bootstrap
+from fraudbook.evaluation.folds import check_folds
 from fraudbook.evaluation.metrics import card_precision_at_k
 from fraudbook.evaluation.prequential import Fold, PrequentialSplit
-from fraudbook.table import check_rows, check_table
+from fraudbook.table import as_floats, check_labels, check_rows, check_table
 
 
 def fraud_scores(model: Any, X: Any) -> np.ndarray:
     """Return a fitted model's probability of fraud, or its decision function if it has none.
 
+    Fraud is the class called 1, True or "fraud". Higher always means more suspicious.
+
     >>> from sklearn.dummy import DummyClassifier
     >>> fraud_scores(DummyClassifier().fit([[0], [1]], [0, 1]), [[2]]).tolist()
     [0.5]
     """
+    classes = [str(name).lower() for name in getattr(model, "classes_", (0, 1))]
+    is_fraud = [name in ("1", "1.0", "true", "fraud") for name in classes]
+    if len(classes) != 2 or sum(is_fraud) != 1:
+        raise ValueError(
+            f"The model's classes are {classes}. Fit it on 1 for fraud and 0 for genuine."
+        )
     if hasattr(model, "predict_proba"):
-        return model.predict_proba(X)[:, 1].astype(float)
-    return model.decision_function(X)
+        return model.predict_proba(X)[:, is_fraud.index(True)].astype(float)
+    return model.decision_function(X) * (1 if is_fraud[1] else -1)
 
 
 def predict_folds(
@@ -45,8 +53,9 @@ def predict_folds(
     """
     check_table(transactions, "fraud")
     check_rows(feature_rows=features, payments=transactions, same_index=True)
-    folds = list(cv.split(transactions) if isinstance(cv, PrequentialSplit) else cv)
-    labels = transactions["fraud"]
+    labels = pd.Series(as_floats(transactions["fraud"]))
+    splits = cv.split(transactions) if isinstance(cv, PrequentialSplit) else cv
+    folds = check_folds(splits, features, labels, classifier=False)
     scores = Parallel(n_jobs=n_jobs)(
         delayed(_fit_and_score)(
             model, features.iloc[train], labels.iloc[train], features.iloc[test]
@@ -60,7 +69,7 @@ def predict_folds(
 
 
 def _fit_and_score(model: Any, X: pd.DataFrame, y: pd.Series, held_out: pd.DataFrame) -> np.ndarray:
-    return fraud_scores(clone(model).fit(X, y.astype(int)), held_out)
+    return fraud_scores(clone(model).fit(X, check_labels(y, "A fold's training rows")), held_out)
 
 
 def score_folds(predictions: pd.DataFrame, k: int = 100) -> pd.DataFrame:
@@ -80,33 +89,3 @@ def score_folds(predictions: pd.DataFrame, k: int = 100) -> pd.DataFrame:
         for fold, rows in predictions.dropna(subset="fraud").groupby("fold")
     }
     return pd.DataFrame(table).T[["AUC", "AP", "CP"]].rename_axis("fold")
-
-
-def compare(
-    predictions: Mapping[str, pd.DataFrame],
-    baseline: str | None = None,
-    metric: Metric = "AP",
-    seed: int = 0,
-) -> pd.DataFrame:
-    """Run `paired_bootstrap` on named results of `predict_folds`, for their mean over the folds.
-
-    One compromise makes many frauds that stand or fall together, so it resamples whole terminals,
-    or whole cards in a table with no terminals.
-
-    >>> rows = pd.DataFrame({"card": range(200), "fraud": [1, 0] * 100, "fold": 1})
-    >>> results = {"blind": rows.assign(score=0), "perfect": rows.assign(score=rows["fraud"])}
-    >>> compare(results)["AP"].tolist()
-    [0.5, 1.0]
-    """
-    if not predictions:
-        raise ValueError("There are no predictions to compare.")
-    rows = next(iter(predictions.values()))
-    for name, other in predictions.items():
-        check_table(other, "card", "fraud", "fold", "score")
-        if not other[["card", "fraud", "fold"]].equals(rows[["card", "fraud", "fold"]]):
-            raise ValueError(f"{name!r} was scored on other rows, so it cannot be paired.")
-    scores = {name: other["score"] for name, other in predictions.items()}
-    groups = rows["terminal" if "terminal" in rows else "card"]
-    return paired_bootstrap(
-        rows["fraud"], scores, baseline, metric, groups, rows["fold"], seed=seed
-    )

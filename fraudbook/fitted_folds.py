@@ -16,7 +16,8 @@ def fit_folds(
     """Return validation and test splitters that end on the last day whose labels have settled.
 
     There are up to `max_folds` test folds and half as many validation folds, with the label delay
-    between the two. Periods are a week long, doubled until each holds `min_frauds` frauds.
+    between the two. Periods are a week long, doubled until each holds `min_frauds` frauds. Stray
+    dates, far from the rest or with under a tenth of a usual day's payments, are left out.
 
     >>> from fraudbook import simulate_transactions
     >>> validation, test = fit_folds(simulate_transactions(n_cards=500, n_days=56))
@@ -27,6 +28,38 @@ def fit_folds(
     check_count("delay_days", delay_days, minimum=0)
     check_count("max_folds", max_folds)
     check_count("min_frauds", min_frauds)
+    days = pd.DatetimeIndex(calendar_days(transactions))
+    stretches = _busy_stretches(days)
+    problems = {}
+    for first, last in dict.fromkeys([*reversed(stretches), (days.min(), days.max())]):
+        inside = (days >= first) & (days <= last)
+        try:
+            return _fit(transactions[inside], delay_days, max_folds, min_frauds)
+        except ValueError as problem:
+            problems[first, last] = inside.sum(), str(problem)
+    first, last = max(stretches, key=lambda stretch: problems[stretch][0])
+    message, strays = problems[first, last][1], days[(days < first) | (days > last)]
+    if len(strays):
+        message += (
+            f" That counts {first:%Y-%m-%d} to {last:%Y-%m-%d}. It leaves out {len(strays):,} "
+            f"payment(s) on stray dates, from {strays.min():%Y-%m-%d} to {strays.max():%Y-%m-%d}."
+        )
+    raise ValueError(message)
+
+
+def _busy_stretches(days: pd.DatetimeIndex) -> list[tuple[pd.Timestamp, pd.Timestamp]]:
+    """Return the first and last day of each run of busy days with no quiet week in it."""
+    counts = days.value_counts().sort_index()
+    usual = counts.sort_values()[lambda sizes: sizes.cumsum() >= len(days) / 2].iloc[0]
+    busy = counts.index[counts >= usual / 10].to_series()
+    return [
+        (run.min(), run.max()) for _, run in busy.groupby((busy.diff().dt.days > WEEK).cumsum())
+    ]
+
+
+def _fit(
+    transactions: pd.DataFrame, delay_days: int, max_folds: int, min_frauds: int
+) -> tuple[PrequentialSplit, PrequentialSplit]:
     labels = pd.Series(as_floats(transactions["fraud"]), calendar_days(transactions))
     frauds, genuine = labels.index[labels == 1], labels.index[labels == 0]
     too_few = (

@@ -57,3 +57,34 @@ def test_a_table_that_labels_only_its_frauds_is_told_so():
 def test_too_few_of_a_class(frauds_a_day, total):
     with pytest.raises(ValueError, match=f"each need 10 frauds.*has {total} frauds"):
         fit_folds(steady(35, frauds_a_day))
+
+
+def with_strays(table, date, n_rows=1, fraud=0.0):
+    strays = pd.DataFrame({"time": pd.Timestamp(date), "card": -1, "fraud": [fraud] * n_rows})
+    return pd.concat([table, strays])
+
+
+@pytest.mark.parametrize(
+    ("date", "n_rows"),
+    [
+        ("2023-12-01", 1),
+        ("2023-12-28", 1),
+        ("1970-01-01", 1),
+        ("1970-01-01", 99),
+        ("2024-09-01", 1),
+    ],
+)
+@pytest.mark.parametrize("fraud", [0.0, 1.0])
+def test_stray_dates_leave_the_folds_on_the_good_days(date, n_rows, fraud):
+    assert fit_folds(with_strays(steady(70), date, n_rows, fraud)) == fit_folds(steady(70))
+
+
+def test_after_a_missing_month_the_later_days_are_used():
+    table = steady(150)
+    test = fit_folds(table[~table["time"].between("2024-03-15", "2024-04-15")])[1]
+    assert test.periods()["test to"].max() == table["time"].max()
+
+
+def test_too_few_good_days_names_the_stray_dates():
+    with pytest.raises(ValueError, match=r"has 20\..*1 payment.*stray dates, from 1970-01-01"):
+        fit_folds(with_strays(steady(20), "1970-01-01"))

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import pytest
@@ -6,10 +7,12 @@ from fraudbook.cli import health, main
 
 
 @pytest.mark.chapter
-def test_this_machine_is_ready(capsys):
-    assert main(["check"]) == 0
-    said = capsys.readouterr().out
-    assert "ok      fit a small model\nok      start a kernel\nReady." in said
+def test_this_machine_is_ready():
+    # In a process of its own, because jupyter_client 7 never closes its event loop.
+    program = "from fraudbook.cli import main; raise SystemExit(main(['check']))"
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "ok      fit a small model\nok      start a kernel\nReady." in run.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,24 @@
 """Training on all of the frauds and few of the genuine rows, to make fits cheap."""
 
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from scipy.sparse import issparse
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import _safe_indexing
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from fraudbook.table import check_labels, check_rows
+from fraudbook.table import as_floats, check_labels, check_rows
+from fraudbook.wrapping import WrapperClassifier, fit_options, uses_groups
 
 Sample = tuple[np.ndarray, np.ndarray]
+MAX_CATEGORIES = 20  # the screen knows a column's commonest values only, so that it stays quick
 
 
 def sample_genuine(y: ArrayLike, keep: float, seed: int | None = 0) -> Sample:
@@ -35,7 +39,7 @@ def sample_hard_genuine(
     """Like `sample_genuine`, but also keep the `hard` share of rows that look most like fraud.
 
     A quick logistic model does the screening. It reads the labels, so never let one sample span
-    both training and held-out rows.
+    both training and held-out rows. `X` may hold categories and missing values.
 
     >>> X = np.arange(100.0).reshape(-1, 1)
     >>> rows, weights = sample_hard_genuine(X, X[:, 0] >= 98, hard=0.05, keep=0.1)
@@ -44,10 +48,12 @@ def sample_hard_genuine(
     """
     if not 0 <= hard <= 1:
         raise ValueError(f"hard must be a share from 0 to 1, not {hard!r}.")
+    check_rows(labels=y, rows=X)
     certain = check_labels(y) == 1
+    scaler = StandardScaler(with_mean=not issparse(X))
     # Newton's method converges fully, so the cut falls at the same row on every processor.
-    screen = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky", tol=1e-8))
-    values = np.asarray(X, dtype=float)
+    screen = make_pipeline(scaler, LogisticRegression(solver="newton-cholesky", tol=1e-8))
+    values = X if issparse(X) else _as_numbers(X)
     suspicion = screen.fit(values, certain).decision_function(values)
     certain[np.argsort(-suspicion.round(6), kind="stable")[: round(hard * len(certain))]] = True
     return _keep_and_sample(certain, keep, seed)
@@ -64,12 +70,14 @@ def correct_prior(probability: ArrayLike, keep: float) -> np.ndarray:
     return keep * inflated / (keep * inflated + (1 - inflated))
 
 
-class SampledClassifier(ClassifierMixin, BaseEstimator):
+class SampledClassifier(WrapperClassifier):
     """Fit `estimator` on all frauds and a sample of the genuine rows, at the true fraud rate.
 
     With `hard=0` the sample is a random share, `keep`, and `correct_prior` repairs the
     probabilities. With `hard` above 0 it comes from `sample_hard_genuine`. That sample is not
-    random, so weights do the repair, and the estimator must accept them. Labels are 0 and 1.
+    random, so weights do the repair, and the estimator must accept them.
+
+    Fraud is the label 1, True or "fraud". Of any other pair it is the rarer, with a warning.
 
     >>> X = np.arange(100.0).reshape(-1, 1)
     >>> SampledClassifier(LogisticRegression(), keep=0.1).fit(X, X[:, 0] >= 90).n_rows_
@@ -84,43 +92,45 @@ class SampledClassifier(ClassifierMixin, BaseEstimator):
         self.hard = hard
         self.random_state = random_state
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
-        """Draw the sample and fit a copy of the estimator on it, as `estimator_`."""
-        labels = check_labels(y)
-        check_rows(labels=labels, rows=X)
+    @property
+    def uses_groups(self) -> bool:
+        """Whether `groups` matter, which is for the estimator to say."""
+        return uses_groups(self.estimator)
+
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit a copy of the estimator, `estimator_`, on a sample and its weights and groups."""
+        X, labels, given, groups = self._start_fit(X, y, sample_weight, groups)
         if self.hard:
-            rows, weights = sample_hard_genuine(X, labels, self.hard, self.keep, self.random_state)
-            options = _weight_options(self.estimator, weights)
+            rows, repair = sample_hard_genuine(X, labels, self.hard, self.keep, self.random_state)
+            weights = repair if given is None else repair * given[rows]
         else:
-            rows, weights = sample_genuine(labels, self.keep, self.random_state)
-            options = {}
-        self.estimator_ = clone(self.estimator).fit(
-            _safe_indexing(X, rows), labels[rows], **options
-        )
-        self._uncorrected_share = 1.0 if self.hard else 1 / weights.max()
-        self.classes_ = np.array([0, 1])
-        self.n_features_in_ = np.shape(X)[1]
+            rows, repair = sample_genuine(labels, self.keep, self.random_state)
+            weights = None if given is None else given[rows]
+        options = fit_options(self.estimator, weights, None if groups is None else groups[rows])
+        model = clone(self.estimator)
+        self.estimator_ = model.fit(_safe_indexing(X, rows), labels[rows], **options)
+        self._uncorrected_share = 1.0 if self.hard else 1 / repair.max()
         self.n_rows_ = len(rows)
         return self
 
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the probabilities of genuine and of fraud, at the true fraud rate."""
-        check_is_fitted(self)
-        fraud = correct_prior(self.estimator_.predict_proba(X)[:, 1], self._uncorrected_share)
-        return np.column_stack([1 - fraud, fraud])
+        """Return the probability of each of `classes_`, at the true fraud rate."""
+        X = self._check_input(X)
+        inflated = self.estimator_.predict_proba(X)[:, 1]
+        return self._by_class(correct_prior(inflated, self._uncorrected_share))
 
     @available_if(lambda self: not hasattr(self.estimator, "predict_proba"))
     def decision_function(self, X: Any) -> np.ndarray:
-        """Return the scores of an estimator that has no probabilities to correct."""
-        check_is_fitted(self)
-        return self.estimator_.decision_function(X)
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Return 1 where fraud is the likelier class, or the decision function is positive."""
-        if hasattr(self, "predict_proba"):
-            return self.predict_proba(X).argmax(axis=1)
-        return (self.decision_function(X) > 0).astype(int)
+        """Return the scores for `classes_[1]`, if there are no probabilities to correct."""
+        X = self._check_input(X)
+        return self.estimator_.decision_function(X) * (1 if self._fraud_column else -1)
 
 
 def _check_keep(keep: float) -> None:
@@ -139,13 +149,22 @@ def _keep_and_sample(certain: np.ndarray, keep: float, seed: int | None) -> Samp
     return rows, weights[rows]
 
 
-def _weight_options(estimator: Any, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """Address the weights to the estimator, or to every step of a pipeline that takes them."""
-    steps = estimator.steps if isinstance(estimator, Pipeline) else [("", estimator)]
-    if not has_fit_parameter(steps[-1][1], "sample_weight"):
-        raise ValueError(f"{type(steps[-1][1]).__name__} takes no sample weights, so use hard=0.")
-    return {
-        f"{name}__sample_weight" if name else "sample_weight": weights
-        for name, step in steps
-        if hasattr(step, "fit") and has_fit_parameter(step, "sample_weight")
-    }
+def _as_numbers(X: Any) -> np.ndarray:
+    """Return `X` as finite numbers, with flags for its categories and for what is missing."""
+    with suppress(TypeError, ValueError):
+        values = np.asarray(X, dtype=float)
+        if np.isfinite(values).all():
+            return values
+    columns = []
+    for _, column in pd.DataFrame(X).items():
+        try:
+            values = as_floats(column)
+        except (TypeError, ValueError):
+            codes = pd.factorize(column)[0] + 1
+            commonest = np.argsort(-np.bincount(codes), kind="stable")[:MAX_CATEGORIES]
+            columns.append(codes[:, None] == commonest)
+        else:
+            known = np.isfinite(values)
+            typical = values[known].mean() if known.any() else 0
+            columns += [values] if known.all() else [np.where(known, values, typical), known]
+    return np.column_stack(columns).astype(float)

@@ -15,6 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
+from fraudbook.boosting import check_device
 from fraudbook.sampling import SampledClassifier
 from fraudbook.xgboost_settings import book_xgboost
 
@@ -114,6 +115,7 @@ def make_model(name: str, keep: float | None = None, seed: int = 0, **settings: 
     0.5
     """
     recipe = RECIPES[check_name(name)]
+    check_device(settings.get("device"))
     if recipe.seeded:
         settings.setdefault("random_state", seed)
     model = clone(recipe.classifier).set_params(**settings)

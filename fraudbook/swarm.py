@@ -10,13 +10,14 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone, is_classifier
 from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import check_scoring
-from sklearn.utils import Tags, get_tags
+from sklearn.utils import Tags
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fraudbook.evaluation.folds import check_folds
 from fraudbook.evaluation.prequential import Fold
 from fraudbook.table import check_count, check_labels, check_rows
+from fraudbook.wrapping import has_categories, input_tags
 
 # Zero velocity means "toss a coin" to the sigmoid, so it must remember its velocity. It means
 # "stay" to the V shape, where leftover velocity undoes the last flip, so that must forget.
@@ -28,7 +29,8 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     Fitness is `estimator`'s mean `scoring` over `cv`, less `penalty` for each feature kept. `cv`
     is anything that scikit-learn accepts, and every mask meets the same folds, once. The estimator
-    is given plain arrays. The search ends after `max_iter` moves, or `patience` without a gain.
+    is given plain arrays, unless `X` is a frame with categories or text, which stays a frame. The
+    search ends after `max_iter` moves, or `patience` without a gain.
 
     `penalty` is in the score's units, and its default suits AP. The default folds ignore time, so
     for payments in time order pass `cv=list(splitter.split(transactions))`.
@@ -84,9 +86,12 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     def fit(self, X: Any, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Search for the best mask. `groups` goes to a `cv` that needs it."""
         self._check_settings()
-        finite = not get_tags(self).input_tags.allow_nan
+        finite = not input_tags(self.estimator).allow_nan
         # Column order makes it cheap to cut out a mask's features.
-        X, labels = validate_data(self, X, y, ensure_all_finite=finite, order="F")
+        options = {"dtype": None, "ensure_all_finite": finite, "order": "F"}
+        X, y = validate_data(self, X, y, skip_check_array=has_categories(X), **options)
+        check_rows(labels=y, rows=X)
+        labels = np.asarray(y)
         folds = check_folds(self.cv, X, labels, groups, is_classifier(self.estimator))
         scorer = check_scoring(self.estimator, self.scoring)
         seen: dict[bytes, float] = {}
@@ -106,6 +111,13 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.masks_ = np.array([np.frombuffer(key, dtype=bool) for key in seen])
         self.fitness_ = np.array(list(seen.values()))
         return self
+
+    def transform(self, X: Any) -> Any:
+        """Return the chosen columns. A frame with categories or text stays a frame."""
+        if not has_categories(X):
+            return super().transform(X)
+        support = self.get_support()
+        return validate_data(self, X, reset=False, skip_check_array=True).loc[:, support]
 
     def _search(self, fitness: Callable, n_features: int) -> tuple[np.ndarray, np.ndarray]:
         rng = np.random.default_rng(self.random_state)
@@ -149,7 +161,7 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
-        tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
+        tags.input_tags.allow_nan = input_tags(self.estimator).allow_nan
         return tags
 
 
@@ -167,7 +179,7 @@ class QuickLogistic(ClassifierMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         """Find `coef_` and `intercept_` by Newton's method."""
         check_rows(labels=y, rows=X)
-        y = check_labels(y)
+        X, y = np.asarray(X, dtype=float), check_labels(y)
         design = np.vstack([np.ones(len(X)), X.T])
         ridge, beta = np.diag([0.0] + [1.0] * X.shape[1]), np.zeros(len(design))
         step, lowest = np.zeros(len(design)), np.inf
@@ -191,7 +203,7 @@ class QuickLogistic(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         """Return the log-odds of fraud."""
-        return X @ self.coef_ + self.intercept_
+        return np.asarray(X, dtype=float) @ self.coef_ + self.intercept_
 
     def score(self, X: np.ndarray, y: np.ndarray) -> float:
         """Return the average precision."""
@@ -220,15 +232,20 @@ def _repair(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return masks
 
 
+def _take(X: Any, rows: np.ndarray) -> Any:
+    # Transposing keeps an array in column order, which the fits are quickest on.
+    return X.T.take(rows, axis=1).T if isinstance(X, np.ndarray) else X.iloc[rows]
+
+
 def _score(
-    estimator: Any, X: np.ndarray, y: np.ndarray, mask: np.ndarray, folds: list[Fold], scorer: Any
+    estimator: Any, X: Any, y: np.ndarray, mask: np.ndarray, folds: list[Fold], scorer: Any
 ) -> float:
     # cross_val_score would do, but on small samples its bookkeeping costs as much as the fits.
-    columns = X.T[mask]
+    columns = X.T[mask].T if isinstance(X, np.ndarray) else X.loc[:, mask]
     scores = []
     for train, test in folds:
-        model = clone(estimator).fit(columns.take(train, axis=1).T, y[train])
-        scores.append(scorer(model, columns.take(test, axis=1).T, y[test]))
+        model = clone(estimator).fit(_take(columns, train), y[train])
+        scores.append(scorer(model, _take(columns, test), y[test]))
     if not np.isfinite(scores).all():
         raise ValueError(f"The score is not finite for columns {np.flatnonzero(mask).tolist()}.")
     return float(np.mean(scores))

@@ -4,6 +4,7 @@ import pytest
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression
 
+from fraudbook import book_xgboost
 from fraudbook.inspection import shuffle_importance
 
 
@@ -28,6 +29,14 @@ def test_a_small_table_is_scored_whole(fitted):
     model, X, y = fitted
     small = model, X[:1500], y[:1500]
     assert shuffle_importance(*small).equals(shuffle_importance(*small, keep=1))
+
+
+def test_categories_and_missing_values_reach_the_model(fitted):
+    _, X, y = fitted
+    X = X[["noise"]].mask(X["noise"] > 1).assign(kind=pd.Categorical(np.where(y, "web", "shop")))
+    model = book_xgboost(n_estimators=3, enable_categorical=True, n_jobs=1).fit(X, y)
+    drops = shuffle_importance(model, X, y).mean()
+    assert drops["kind"] > 0.9 and drops["noise"] == 0
 
 
 def test_a_group_moves_together():

@@ -82,6 +82,20 @@ def test_the_search_scores_the_model_that_make_model_builds(rows):
         assert fit["log-loss"] == pytest.approx(log_loss(truth, p, sample_weight=weights))
 
 
+def test_the_search_takes_the_columns_that_its_models_take(rows):
+    X, y = rows
+    gappy = X.mask(X["noise"] > 2)
+    assert random_search(gappy, y, FOLDS, ["forest", "XGBoost"], 1)["AP"].min() > 0.3
+    coded = X.assign(band=pd.Categorical((X["noise"] > 0).astype(int)))
+    assert random_search(coded, y, FOLDS, ["logistic", "XGBoost"], 1)["AP"].min() > 0.3
+    named = gappy[["noise"]].assign(kind=pd.Categorical(np.where(y, "web", "shop")))
+    fit = random_search(named, y, FOLDS, "XGBoost", 1).iloc[0]
+    assert fit["AP"] == pytest.approx(1)
+    assert make_model("XGBoost", **fit["settings"]).fit(named, y).score(named, y) == 1
+    with pytest.raises(ValueError, match="logistic cannot read the column 'kind'"):
+        random_search(named, y, FOLDS)
+
+
 def test_the_backend_and_the_progress_bar_do_not_change_the_result(rows):
     seen = []
 

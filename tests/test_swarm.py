@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.base import BaseEstimator
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit, cross_val_score
@@ -15,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
-from fraudbook import swarm
+from fraudbook import book_xgboost, swarm
 from fraudbook.evaluation.prequential import PrequentialSplit
 from fraudbook.swarm import QuickLogistic, SwarmSelector, _flip_chance, _repair
 
@@ -178,6 +179,22 @@ def test_missing_values_reach_an_estimator_that_takes_them():
     X[y == 1, 1] = np.nan
     selector = SwarmSelector(DecisionTreeClassifier(random_state=0), random_state=0)
     assert np.isnan(selector.fit_transform(X, y)).sum(axis=0).tolist() == [10]
+
+
+def test_missing_values_reach_a_pipeline_that_fills_them():
+    X, y, informative = planted(400, 2, 1)
+    X[::7] = np.nan
+    selector = SwarmSelector(make_pipeline(SimpleImputer(), GaussianNB()), random_state=0)
+    np.testing.assert_array_equal(selector.fit_transform(X, y), X[:, informative])
+
+
+def test_categories_reach_the_estimator_and_the_next_step():
+    noise, y, _ = planted(200, 1, 0)
+    X = pd.DataFrame({"noise": noise[:, 0], "kind": pd.Categorical(np.where(y, "web", "shop"))})
+    booster = book_xgboost(n_estimators=3, enable_categorical=True, n_jobs=1)
+    pipeline = make_pipeline(SwarmSelector(booster, random_state=0), booster).fit(X, y)
+    pd.testing.assert_frame_equal(pipeline[0].transform(X), X[["kind"]])
+    assert pipeline.score(X, y) == 1
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from fraudbook import book_xgboost, fraud_scores, load_ulb, paired_bootstrap
 from fraudbook.boosting import EarlyStoppingClassifier
 from fraudbook.sampling import sample_hard_genuine
 from fraudbook.staged_search import staged_search
+from fraudbook.ulb import twin_groups
 from fraudbook.xgboost_settings import ULB_FOLDS, ULB_STAGES, ULB_START, ULB_STOPPING
 
 PUBLISHED = {"search": "Published, on a GPU", "seconds": 23_760, "cross-validated AP": 0.782}
@@ -25,7 +26,10 @@ def measure(ulb: pd.DataFrame) -> pd.DataFrame:
     folds = list(RepeatedStratifiedKFold(**ULB_FOLDS, random_state=0).split(X, y))
     samples = [sample_hard_genuine(X[train], y[train]) for train, _ in folds]
     candidate = EarlyStoppingClassifier(book_xgboost(**ULB_START), **ULB_STOPPING)
-    search = staged_search(candidate, ULB_STAGES, X, y, folds, samples=samples, n_jobs=-1)
+    twins = twin_groups(pd.DataFrame(X, columns=ulb.columns.drop("Class")))
+    search = staged_search(
+        candidate, ULB_STAGES, X, y, folds, groups=twins, samples=samples, n_jobs=-1
+    )
     seconds = time.perf_counter() - started
 
     share = (1 - 1 / ULB_FOLDS["n_splits"]) * (1 - 1 / ULB_STOPPING["slices"])

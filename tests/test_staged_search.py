@@ -9,9 +9,13 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_validate
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from fraudbook import book_xgboost
+from fraudbook import SampledClassifier, book_xgboost
 from fraudbook.boosting import EarlyStoppingClassifier
 from fraudbook.staged_search import staged_search
 
@@ -37,7 +41,7 @@ def results(found):
     [
         (2, None),
         (GroupKFold(2), np.arange(300) % 7),
-        ([(range(50, 150), range(200, 280))] * 2, None),
+        ([(list(range(50, 150)), list(range(200, 280)))] * 2, None),
         ([(np.arange(300) < 150, np.arange(300) >= 200)] * 2, None),
     ],
 )
@@ -89,6 +93,54 @@ def test_a_sample_is_fitted_with_its_weights_and_the_whole_fold_is_scored():
     expected = [average_precision_score(Y[part], scores[part]) for part in (train, test)]
     assert found.winner[["train", "validation", "rounds"]].tolist() == [*expected, fitted.rounds_]
     assert found.table["validation"].nunique() == 2
+
+
+def test_a_sample_and_its_weights_reach_the_steps_of_a_pipeline():
+    samples = [(np.arange(0, 150, 2), np.linspace(1, 9, 75))] * 2
+    pipeline = make_pipeline(StandardScaler(), "passthrough", make_pipeline(TREE))
+    piped, bare = search(estimator=pipeline, samples=samples), search(samples=samples)
+    pd.testing.assert_frame_equal(results(piped), results(bare))
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda model: model,
+        lambda model: make_pipeline(FunctionTransformer(), model),
+        lambda model: make_pipeline(SampledClassifier(make_pipeline(model), keep=0.8)),
+    ],
+    ids=["bare", "pipeline", "sampled"],
+)
+@pytest.mark.parametrize("samples", [None, [(np.arange(0, 200, 2), np.ones(100))]])
+def test_each_fit_gets_the_groups_of_its_own_rows(wrap, samples, monkeypatch):
+    fit, matches = EarlyStoppingClassifier.fit, []
+
+    def spy(self, X, y, sample_weight=None, groups=None):
+        matches.append(np.array_equal(groups, X[:, 2].round(1)))
+        return fit(self, X, y, sample_weight, groups)
+
+    monkeypatch.setattr(EarlyStoppingClassifier, "fit", spy)
+    model = wrap(EarlyStoppingClassifier(book_xgboost(n_jobs=1), 2, slices=2, shuffle=True))
+    options = {"cv": [(np.arange(100, 300), np.arange(50))], "samples": samples}
+    search(estimator=model, stages={"only": {}}, groups=X[:, 2].round(1), **options)
+    assert matches == [True]
+
+
+def test_a_tuple_can_vary_in_a_later_stage_only():
+    network = MLPClassifier((3, 2, 2), tol=1, n_iter_no_change=1, random_state=0)
+    stages = {"penalty": {"alpha": [0.1]}, "shape": {"hidden_layer_sizes": [(4,)]}}
+    table = search(estimator=network, stages=stages).table
+    assert table["hidden_layer_sizes"].tolist() == [(3, 2, 2)] * 3 + [(4,)]
+
+
+def test_lambdas_are_told_apart_even_on_the_multiprocessing_backend(tmp_path):
+    pipeline = make_pipeline(FunctionTransformer(lambda X: X[:, 2:]), TREE)
+    options = {"estimator": pipeline, "stages": {"columns": {"func": [lambda X: X[:, :1]]}}}
+    with joblib.parallel_config("multiprocessing", n_jobs=2):
+        shared = search(checkpoint=tmp_path, **options)
+    assert shared.table["chosen"].tolist() == [False, True]
+    pd.testing.assert_frame_equal(results(shared), results(search(**options)))
+    assert search(checkpoint=tmp_path, **options).table["new fits"].sum() == 0
 
 
 def test_parallel_fits_give_the_same_table():
@@ -162,6 +214,18 @@ def test_other_data_or_settings_reuse_nothing(tmp_path, change):
         ({"y": Y[1:]}, "Lengths differ"),
         ({"cv": []}, "no folds"),
         ({"samples": []}, "each fold"),
+        ({"groups": [1, 2]}, "Lengths differ"),
+        (
+            {
+                "estimator": make_pipeline(TREE),
+                "stages": {
+                    "tree": {},
+                    "k-NN": {"decisiontreeclassifier": [KNeighborsClassifier()]},
+                },
+                "samples": [(np.arange(100), np.ones(100))] * 2,
+            },
+            "takes no sample weights",
+        ),
     ],
 )
 def test_bad_input_is_refused_before_any_fit(tmp_path, change, message):

@@ -103,7 +103,9 @@ def _mask(values: pd.Series, name: Hashable, shorten: Callable[[str], str]) -> p
         return values if masked is categories else masked.reindex(values.cat.codes)
     heading = "".join(map(str, name)) if isinstance(name, tuple) else str(name)
     if IDENTIFIER_NAME.fullmatch(heading) or _has_long_numbers(values):
-        return values.astype(object).map(lambda cell: shorten(_spell(cell)), na_action="ignore")
+        hashable = values.map(_spell, na_action="ignore") if values.dtype == object else values
+        codes, distinct = pd.factorize(hashable)
+        return pd.Series([shorten(_spell(cell)) for cell in distinct]).reindex(codes)
 
     def mask_cell(cell: object) -> object:
         text = _spell(cell)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import re
+import threading
 import zipfile
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -10,8 +11,10 @@ from decimal import Decimal
 import numpy as np
 import pyarrow as pa
 import pytest
+from joblib import parallel_config
 
 from fraudbook import read_transactions
+from fraudbook.reader import transactions
 from tests.test_reader import (
     CARD,
     CELLS,
@@ -57,6 +60,19 @@ def test_the_first_accent_may_be_far_down(read, encoding):
 def test_another_encoding_can_be_named(read, encoding):
     content = text(terminal=["東京"] * 3).encode(encoding)
     same(read(content, encoding=encoding), CLEAN.assign(terminal="東京"))
+
+
+def test_threads_change_nothing_and_a_small_file_needs_none(read, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delattr(threading.Thread, "start")
+        same(read(text()))
+    monkeypatch.setattr(transactions, "ROWS_WORTH_THREADS", 1)
+    same(read(text()))
+    with pytest.raises(ValueError, match="'amount', row 2"):
+        read(text(amount=["x"] * 3))
+    monkeypatch.delattr(threading.Thread, "start")
+    with parallel_config(backend="sequential"):
+        same(read(text()))
 
 
 def test_a_very_wide_file_with_a_quote(read):

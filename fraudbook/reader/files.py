@@ -210,7 +210,7 @@ def _parse(
 ) -> tuple[pa.Table, np.ndarray]:
     """Return the rows below the `skipped` lines that are not blank, and their numbers."""
     names = [str(place) for place in range(width)]
-    odd = {}
+    odd, quoted = {}, b'"' in content
 
     def on_odd_row(row: arrow_csv.InvalidRow) -> str:
         odd[row.number - skipped - 1] = bool(row.text.strip(f'{separator}" \t\x1a'))
@@ -224,7 +224,7 @@ def _parse(
         ),
         arrow_csv.ParseOptions(
             delimiter=separator,
-            newlines_in_values=True,
+            newlines_in_values=quoted,
             ignore_empty_lines=False,
             invalid_row_handler=on_odd_row,
         ),
@@ -233,7 +233,7 @@ def _parse(
     rows = np.delete(np.arange(len(table) + len(odd)), list(odd)) + first_row
     broken = [place + first_row for place, filled in odd.items() if filled]
     # A quote left open joins rows, so one cell gets a line break and a whole row's separators.
-    for column in table.columns if b'"' in content else []:
+    for column in table.columns if quoted else []:
         crowded = pc.count_substring(column, separator).to_numpy() >= width - 1
         if crowded.any():
             broken += list(rows[crowded & pc.match_substring_regex(column, "[\r\n]").to_numpy()])

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from joblib import Parallel, delayed
 
 from fraudbook.reader import cells
 from fraudbook.reader.files import read_cells
@@ -18,10 +19,11 @@ from fraudbook.reader.headings import ColumnMap, Wanted
 from fraudbook.reader.times import read_times
 
 DATE_PARTS = ("%d", "%[mbB]", "%[yY]")
+ROWS_WORTH_THREADS = 200_000
 SCENARIOS = {"0": 0, "1": 1, "2": 2, "3": 3}
 MEMORY = (
-    "Memory ran out. Reading needs about 0.2 GB for each million rows, or three times the unpacked "
-    "file if that is more. Export fewer months or columns, or use a larger computer."
+    "Memory ran out. Reading needs about 0.3 GB for each million rows, and more if there are many "
+    "spare columns. Export fewer months or columns, or use a larger computer."
 )
 
 
@@ -49,7 +51,7 @@ def read_transactions(
     0. `encoding` is for text that is not UTF-8, UTF-16 or Windows-1252.
 
     Whatever is wrong or ambiguous raises a `ValueError`, as does a file of over 50 million rows or
-    16 GB. Allow 0.2 GB of memory for each million rows, or three times the file if that is more.
+    16 GB. Allow 0.3 GB of memory for each million rows, and more for many spare columns.
 
     >>> from tempfile import mkdtemp
     >>> path = Path(mkdtemp(), "export.csv")
@@ -78,9 +80,12 @@ def read_transactions(
         found.setdefault("fraud", [])
         if "currency" in found:
             cells.check_currency(found["currency"][0])
-        # Each column's text is let go as soon as it has been read.
-        values = {name: read(found.pop(name)) for name, read in readers.items() if name in found}
-        return _in_order(pd.DataFrame(values, copy=False))
+        # Arrow lets go of the interpreter while it works.
+        n_jobs = -1 if len(found["time"][0].rows) >= ROWS_WORTH_THREADS else 1
+        names = [name for name in readers if name in found]
+        tasks = (delayed(readers[name])(found.pop(name)) for name in names)
+        values = Parallel(n_jobs, require="sharedmem")(tasks)
+        return _in_order(pd.DataFrame(dict(zip(names, values, strict=True)), copy=False))
     except MemoryError:
         raise MemoryError(MEMORY) from None
 

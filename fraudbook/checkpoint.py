@@ -38,7 +38,7 @@ class Checkpoint:
         if self.folder is not None:
             (self.folder / f"{name}.fit").write_text(json.dumps(fit), encoding="utf-8")
 
-    def fingerprint(self, item: Any) -> str:
+    def key_for(self, item: Any) -> str:
         """Return `joblib.hash(item)`, unless it holds the user's own code, which then counts."""
         hasher = _CodeHasher()
         key = hasher.hash(item)

@@ -109,7 +109,7 @@ def staged_search(
         for (train, test), sample in zip(folds, fitted_on, strict=True)
     ]
     store = Checkpoint(checkpoint)
-    data_key = store.fingerprint((X, y, scoring, sklearn.__version__, xgboost.__version__))
+    data_key = store.key_for((X, y, scoring, sklearn.__version__, xgboost.__version__))
     part_keys = [joblib.hash((data_key, part)) for part in parts]
     groups_key = None if groups is None else joblib.hash(groups)
 
@@ -123,7 +123,7 @@ def staged_search(
             candidates = {}
             for settings in (best, *(best | change for change in changes)):
                 model = _configure(estimator, settings)
-                key = store.fingerprint(model) + _grouping_key(model, X, groups_key)
+                key = store.key_for(model) + _grouping_key(model, X, groups_key)
                 candidates[key] = dict(settings), model
             pending = [
                 joblib.delayed(_fit)(f"{key}-{part_key}", model, X, y, groups, *part, scoring)

@@ -60,6 +60,7 @@ class WrapperClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     """A classifier of two classes, whose `estimator` is always taught that 1 means fraud."""
 
     estimator: Any
+    _fraud_column = 1  # where fraud is in `classes_`, unless the labels say otherwise
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the likelier class, or the one that the decision function favours."""

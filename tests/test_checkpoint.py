@@ -136,7 +136,7 @@ def test_the_users_code_has_the_same_fingerprint_in_every_process():
     program = """
 from fraudbook.checkpoint import Checkpoint
 def online(channel): return channel in {"web", "app", "phone", "post"}
-print(Checkpoint(None).fingerprint(online))
+print(Checkpoint(None).key_for(online))
 """
     command = [sys.executable, "-c", program]
     keys = {subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": s}) for s in "12"}

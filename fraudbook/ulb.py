@@ -80,7 +80,8 @@ def store_ulb(source: str | Path | None = None) -> Path:
     """Verify the ULB file and keep it as Parquet. `source` is a CSV, gz or zip; None downloads."""
     ulb_path().parent.mkdir(parents=True, exist_ok=True)  # fail before the download, not after
     content = _download() if source is None else _verified(Path(source))
-    frame = pd.read_csv(io.BytesIO(content), dtype={CLOCK: float})
+    # The default engine of pandas 2 gets some last digits wrong, so copies would differ.
+    frame = pd.read_csv(io.BytesIO(content), dtype={CLOCK: float}, engine="pyarrow")
     try:
         write_whole(ulb_path(), frame.to_parquet(write_page_checksum=True))
     except OSError as error:

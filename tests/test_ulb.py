@@ -22,8 +22,8 @@ from fraudbook import load_ulb, ulb
 from fraudbook.cli import health, main
 from tools.chapters import ROOT
 
-CONTENT = b'"Time","V1","Amount","Class"\n0,-1.25,149.62,"0"\n1e+05,0.5,0,"1"\n'
-ROWS = [[0, -1.25, 149.62, 0], [100_000, 0.5, 0, 1]]
+CONTENT = b'"Time","V1","Amount","Class"\n0,-0.00898309914322813,149.62,"0"\n1e+05,0.5,0,"1"\n'
+ROWS = [[0, -0.00898309914322813, 149.62, 0], [100_000, 0.5, 0, 1]]
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -6,7 +6,7 @@ import sys
 
 GROUPS = {
     # The chapters come last, because chapter 23 quotes the others and is stored again.
-    "speed": ["features", "scaling", "threads", "reader", "chapters"],
+    "speed": ["features", "scaling", "functions", "threads", "reader", "chapters"],
     "reference": [
         "linear_kernel",
         "search_budget",

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,8 +33,8 @@ def with_pandas(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(dict(enumerate(columns)), index=table.index)
 
 
-def polars_features(table: pd.DataFrame) -> tuple[float, np.ndarray]:
-    """Time Polars on a frame of its own, with no conversion counted."""
+def polars_query(table: pd.DataFrame) -> Any:
+    """Return a lazy query on a frame of Polars' own, so that no conversion is timed."""
     import polars as pl
 
     def rolling(key: str, value: str, days: int) -> pl.Expr:
@@ -51,8 +52,7 @@ def polars_features(table: pd.DataFrame) -> tuple[float, np.ndarray]:
             for value in ("one", "fraud")
         )
         columns += [count, (frauds / count).fill_nan(0)]
-    query = frame.lazy().select(column.alias(str(n)) for n, column in enumerate(columns))
-    return best_seconds(query.collect, repeats=5), query.collect().to_numpy()
+    return frame.lazy().select(column.alias(str(n)) for n, column in enumerate(columns))
 
 
 def peak_of_ours() -> float:
@@ -65,18 +65,24 @@ def main() -> None:
         peak = fresh_process.submit(peak_of_ours).result()
     table = simulate_transactions()
     ours = baseline_features(table).to_numpy()
-    polars_seconds, from_polars = polars_features(table)
+    query = polars_query(table)
+    from_polars = query.collect().to_numpy()
+    # The two take turns, so that a slow spell of the machine falls on both.
+    rivals = [lambda: baseline_features(table), query.collect]
+    quickest = np.min([[best_seconds(step, 1) for step in rivals] for _ in range(10)], axis=0)
     from_pandas: list[pd.DataFrame] = []
     seconds = {
-        "baseline_features": best_seconds(lambda: baseline_features(table), repeats=5),
-        "The same in Polars": polars_seconds,
+        "baseline_features": quickest[0],
+        "The same in Polars": quickest[1],
         "The same in pandas": best_seconds(lambda: from_pandas.append(with_pandas(table)), 1),
         "simulate_transactions": best_seconds(simulate_transactions, repeats=5),
     }
-    # Polars counts a card's later payment in the same second, which our definition leaves out.
-    untied = ~table.duplicated(["time", "card"], keep="last").to_numpy()
+    # Each library has its own rule for a card that pays twice in one second.
+    untied = ~table.duplicated(["time", "card"], keep=False).to_numpy()
     np.testing.assert_allclose(from_polars[untied], ours[untied], atol=1e-6)
-    np.testing.assert_allclose(from_pandas[0].to_numpy(dtype=float), ours, atol=1e-6)
+    np.testing.assert_allclose(
+        from_pandas[0].to_numpy(dtype=float)[untied], ours[untied], atol=1e-6
+    )
     timings = pd.Series(seconds, name="seconds").rename_axis("step").to_frame()
     timings["times the features' time"] = timings["seconds"] / seconds["baseline_features"]
     record("features", timings.round(2).reset_index())

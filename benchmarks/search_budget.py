@@ -30,7 +30,7 @@ def main() -> None:
 
     table = []
     for name in SPACES:
-        row = {"Model": name}
+        row: dict[str, object] = {"Model": name}
         for budget in BUDGETS:
             started = time.perf_counter()
             fits = random_search(features, transactions["fraud"], validation, [name], budget)

@@ -34,8 +34,8 @@ def behaviour_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Da
     - `run_age`, `run_max_age`: calendar days since the run's first fraud, and since the genuine
       payment before it (or that fraud again, if there is none). Both are 0 without a run.
 
-    A table with no `terminal` column gets no `run_` columns. As in `baseline_features`, the order
-    of the rows means nothing, and only a `sequence` puts one of two simultaneous payments first.
+    A table with no `terminal` column gets no `run_` columns. Rows may come in any order, and
+    ties fall as in `baseline_features`.
 
     >>> from fraudbook import simulate_transactions
     >>> behaviour_features(simulate_transactions(n_cards=100, n_days=10)).shape[1]
@@ -43,11 +43,12 @@ def behaviour_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Da
     """
     cards = plain_columns(transactions, "time", "card", "amount", "fraud")
     baseline = baseline_features(transactions, delay_days)
-    columns = in_batches(partial(_card_habits, delay_days=delay_days), cards, "card")
+    columns = in_batches((partial(_card_habits, delay_days=delay_days), cards, "card"))
     if "terminal" in transactions:
         terminals = plain_columns(transactions, "time", "terminal", "fraud")
         terminals["calm"] = (columns["amount_ratio"] <= ORDINARY) & (columns["card_spikes"] == 0)
-        columns |= in_batches(partial(_terminal_runs, delay_days=delay_days), terminals, "terminal")
+        runs = partial(_terminal_runs, delay_days=delay_days)
+        columns |= in_batches((runs, terminals, "terminal"))
     return pd.DataFrame({**baseline, **columns}, index=transactions.index, copy=False)
 
 

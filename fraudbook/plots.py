@@ -7,10 +7,12 @@ import matplotlib.dates as mdates
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D
 
 from fraudbook.evaluation.prequential import PrequentialSplit
 
@@ -127,22 +129,24 @@ def plot_intervals(table: pd.DataFrame, column: str = "AP", ax: Axes | None = No
 def plot_heatmap(
     table: pd.DataFrame, label: str, fmt: str = ".2f", ax: Axes | None = None, **options: Any
 ) -> Axes:
-    """Draw a table as coloured cells with their values. `options` go to `imshow`.
+    """Draw a table as coloured cells with their values. `options` go to `seaborn.heatmap`.
+
+    The cells are centred on whole numbers, and a missing value is left blank.
 
     >>> plot_heatmap(pd.DataFrame([[1, 2]]), "Rows", fmt="d").texts[1].get_text()
     '2'
     """
     ax = ax or plt.subplots(figsize=(7, 1.4 + 0.36 * len(table)))[1]
-    values = table.to_numpy()
-    image = ax.imshow(values, **{"cmap": VALUE_CMAP, "aspect": "auto", **options})
-    lightness = np.asarray(image.to_rgba(values))[..., :3] @ [0.299, 0.587, 0.114]
-    for (row, column), value in np.ndenumerate(values):
-        ink = "black" if lightness[row, column] > 0.5 else "white"
-        ax.text(column, row, format(value, fmt), ha="center", va="center", color=ink, fontsize=9)
+    ax.set_aspect(options.pop("aspect", "auto"))
+    style = {"cmap": VALUE_CMAP, "annot": True, "annot_kws": {"size": 9}, "fmt": fmt}
+    style |= {"cbar_kws": {"label": label}, "xticklabels": False, "yticklabels": False}
+    sns.heatmap(table.to_numpy(), ax=ax, **style | options)
+    for artist in (*ax.collections, *ax.texts):
+        artist.set_transform(Affine2D().translate(-0.5, -0.5) + ax.transData)
+    ax.set(xlim=(-0.5, table.shape[1] - 0.5), ylim=(len(table) - 0.5, -0.5))
+    # Seaborn would read a name between dollar signs as a formula.
     ax.set_xticks(range(table.shape[1]), map(str, table.columns), parse_math=False)
     ax.set_yticks(range(table.shape[0]), map(str, table.index), parse_math=False)
     ax.set(xlabel=table.columns.name, ylabel=table.index.name)
     ax.grid(False)
-    ax.spines[:].set_visible(False)
-    ax.figure.colorbar(image, ax=ax, label=label)
     return ax

@@ -84,7 +84,7 @@ def check_table(transactions: pd.DataFrame, *columns: str) -> None:
             raise ValueError(f"The table has more than one {name!r} column.")
         if name in ("time", "card"):
             _refuse_rows(column.isna(), f"{name!r} is missing")
-        if name == "time" and not pd.api.types.is_datetime64_any_dtype(column):
+        if name == "time" and column.dtype.kind != "M":
             raise ValueError(f"'time' holds {column.dtype}. Convert it with pandas.to_datetime.")
         numeric = pd.api.types.is_numeric_dtype(column) or column.dtype.kind == "b"
         if name in ("amount", "fraud", "sequence") and not numeric:
@@ -137,6 +137,11 @@ def instants(column: pd.Series) -> np.ndarray:
     return (times.dt.tz_convert(None) if times.dt.tz else times).to_numpy()
 
 
+def may_be_rounded(times: np.ndarray) -> np.ndarray:
+    """Flag the times on a whole minute, where a coarse clock could hide a long wait in a tie."""
+    return times == times.astype("datetime64[m]")
+
+
 def group_codes(identifiers: Any) -> np.ndarray:
     """Number identifiers from 0, lowest first. Each row with none is then a group of its own.
 
@@ -178,7 +183,9 @@ def time_order(transactions: pd.DataFrame) -> np.ndarray:
     keys = [times[tied]]
     for name in filter(transactions.__contains__, ("sequence", "card", "terminal", "amount")):
         column = transactions[name].iloc[tied]
-        keys.append(np.where(column.isna(), -1, group_codes(column)))
+        # Only a rounded clock gives a card enough ties for their order to matter to a fit.
+        counts = name in ("sequence", "card") or may_be_rounded(times[tied])
+        keys.append(np.where(column.notna() & counts, group_codes(column), -1))
     order[is_tied] = tied[np.lexsort(keys[::-1])]
     return order
 

@@ -16,6 +16,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from IPython.display import Markdown
 from scipy import stats
 
@@ -214,13 +215,13 @@ assert stats.ks_2samp(*hours).statistic < 0.02
 # %% tags=["hide-input"]
 fig, (left, right) = plt.subplots(1, 2, figsize=(7, 3))
 for rows, style in [
-    (untouched, {"color": "#CFCFCF", "label": "the package"}),
-    (by_hand, {"color": PALETTE[0], "histtype": "step", "linewidth": 1.5, "label": "by hand"}),
+    (untouched, {"color": "#CFCFCF", "alpha": 1, "linewidth": 0, "label": "the package"}),
+    (by_hand, {"color": PALETTE[0], "fill": False, "linewidth": 1.5, "label": "by hand"}),
 ]:
-    left.hist(rows["time"].dt.hour, range(25), **style)
-    right.hist(rows["amount"], range(0, 230, 10), **style)
+    sns.histplot(x=rows["time"].dt.hour, bins=range(25), element="step", ax=left, **style)
+    sns.histplot(x=rows["amount"], bins=range(0, 230, 10), element="step", ax=right, **style)
 left.set(xlabel="Hour of the day", ylabel="Payments", xticks=range(0, 25, 6))
-right.set(xlabel="Amount (€)")
+right.set(xlabel="Amount (€)", ylabel=None)
 right.legend()
 show(
     fig,

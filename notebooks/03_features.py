@@ -90,12 +90,16 @@ ours.head(3)
 # In pandas, `rolling` with a length of time makes exactly this window. The helper below runs it
 # over each card's rows, or each terminal's. The answers come out one card after another, so we
 # sort the rows the same way to match them up, and `reindex` puts them back in the table's order.
+#
+# Now and then a card pays twice in one second, and `rolling` takes whichever row it meets first as
+# the earlier. Never leave that to the file. If it lists its frauds first, a payment's place in the
+# count gives its label away. So we break ties by the amount, which the bank knows at the time.
 
 
 # %%
 def window(table, by, column, days):
     """Count and sum `column` over each card's or terminal's last `days` days."""
-    grouped = table.sort_values(by, kind="stable")  # still in time order within a group
+    grouped = table.sort_values([by, "time", "amount"])
     rolling = grouped.groupby(by).rolling(f"{days}D", on="time")[column]
     count = pd.Series(rolling.count().to_numpy(dtype=int), grouped.index)
     total = pd.Series(rolling.sum().to_numpy(), grouped.index)
@@ -210,6 +214,10 @@ pd.testing.assert_frame_equal(ours, baseline_features(small), check_dtype=False)
 print(f"All {ours.shape[1]} features agree on all {len(ours):,} payments.")
 
 # %% [markdown]
+# The package is stricter in one case. If times are rounded to the minute or the day, a tie could
+# hide a long wait, so tied payments do not count one another at all. A `sequence` column that
+# numbers them gives their order back.
+#
 # Two versions can agree and both be wrong, so we also test the rule itself. Choose a moment, and
 # call it now. Delete every later payment, and reverse every label that would not have arrived yet.
 # If the features use only what was known, none of them will notice, and this function returns

@@ -17,6 +17,7 @@ import matplotlib.dates as mdates
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from IPython.display import Markdown
 from scipy.stats import randint
 from sklearn.base import clone
@@ -334,14 +335,29 @@ assert again.isin(earlier).mean() > 0.5, "their owners go back to the same bad t
 # A flattering estimate would do little harm if it flattered every model equally. It does not.
 # Suppose that a colleague proposes to tell the model *which terminal* each payment was at. A
 # popular way is **target encoding**, which replaces each terminal's name with its share of fraud
-# in the training rows. We put the encoder in front of the same logistic model, and ask two of our
-# schemes whether it helps.
+# in the training rows. A training row must not be told its own label that way, so scikit-learn's
+# `TargetEncoder` encodes each part of the training rows from the other parts. We write that step
+# out, so that the parts follow our seed.
+
+
+# %%
+class SeededEncoder(TargetEncoder):
+    def fit_transform(self, X, y):
+        encoded = np.empty(X.shape)
+        for others, part in shuffled.split(X, y):
+            encoder = TargetEncoder().fit(X.iloc[others], y.iloc[others])
+            encoded[part] = encoder.transform(X.iloc[part])
+        self.fit(X, y)  # new payments are encoded from all the training rows
+        return encoded
+
+
+# %% [markdown]
+# We put the encoder in front of the same logistic model, and ask two of our schemes whether it
+# helps.
 
 # %%
 with_names = features.assign(terminal=transactions["terminal"])
-encode = make_column_transformer(
-    (TargetEncoder(cv=shuffled), ["terminal"]), remainder="passthrough"
-)
+encode = make_column_transformer((SeededEncoder(), ["terminal"]), remainder="passthrough")
 rival = {"model": make_pipeline(encode, logistic), "X": with_names}
 
 contest = pd.DataFrame(index=["stratified k-fold", "prequential", "delivered"])
@@ -354,9 +370,11 @@ contest["with terminal names"] = [
 ]
 
 # %% tags=["hide-input"]
-ax = contest.plot.bar(rot=0, width=0.7, figsize=(7, 3.2))
-for bars in ax.containers:
-    ax.bar_label(bars, fmt="%.2f", padding=2)
+bars = contest.rename_axis("scheme").reset_index().melt("scheme", var_name="model", value_name="AP")
+fig, ax = plt.subplots(figsize=(7, 3.2))
+sns.barplot(bars, x="scheme", y="AP", hue="model", width=0.7, saturation=1, ax=ax)
+for group in ax.containers:
+    ax.bar_label(group, fmt="%.2f", padding=2)
 ax.set(xlabel="Two estimates, and the week of 8 August", ylabel="Average precision", ylim=(0, 1))
 ax.grid(False, axis="x")
 ax.legend(ncols=2, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)

@@ -364,45 +364,45 @@ Markdown(f"""
 # %% [markdown]
 # ### One step of training
 #
-# Each step looks at a **batch** of $B$ rows, 200 by default. Its objective is the weighted mean of
+# Each step looks at a **batch** of $B$ rows, 200 by default. Its objective is the mean of
 # the log-loss $\ell$, plus a penalty on the squares of all the matrices' entries:
 #
 # $$
-# \frac{1}{\sum_{i=1}^B \omega_i} \left( \sum_{i=1}^B \omega_i \, \ell(y_i, p(x_i))
+# \frac{1}{B} \left( \sum_{i=1}^B \ell(y_i, p(x_i))
 # + \frac{\lambda}{2} \sum_l \lVert W_l \rVert^2 \right).
 # $$
 #
 # The library calls $\lambda$ `alpha`, and leaves the intercepts free. Notice that the penalty is
 # set against one batch, not against all $n$ rows, so halving `batch_size` doubles its strength.
-# There is no `class_weight`, but `sample_weight` sets the $\omega_i$.
+# There is no `class_weight`, but from scikit-learn 1.7 `sample_weight` makes the mean a weighted one.
 #
-# To check this, we copy a network, let it take one plain step on one weighted batch, and ask what
+# To check this, we copy a network, let it take one plain step on one batch, and ask what
 # loss it saw.
 
 # %%
 batch = np.random.default_rng(SEED).choice(len(y), 200, replace=False)
-X_batch, y_batch, omega = X[batch], y[batch], stands_for[batch]
+X_batch, y_batch = X[batch], y[batch]
 before = train_network(X, epochs=1, solver="sgd", momentum=0, alpha=0.5)
-after = deepcopy(before).partial_fit(X_batch, y_batch, sample_weight=omega)
+after = deepcopy(before).partial_fit(X_batch, y_batch)
 
 outputs = forward(before, X_batch)
-loss = log_loss(y_batch, outputs[-1], sample_weight=omega, normalize=False)
+loss = log_loss(y_batch, outputs[-1], normalize=False)
 penalty = before.alpha / 2 * sum((W**2).sum() for W in before.coefs_)
-assert_allclose((loss + penalty) / omega.sum(), after.loss_, atol=1e-6)
+assert_allclose((loss + penalty) / len(batch), after.loss_, atol=1e-6)
 
 # %% [markdown]
 # The step moves every weight against its gradient, by the learning rate $\eta$ times that gradient.
 # **Backpropagation** finds all the gradients in one sweep from the output to the input. At the
-# output, the error is $\omega_i (p_i - y_i)$, just as in logistic regression. Each layer then hands
+# output, the error is $p_i - y_i$, just as in logistic regression. Each layer then hands
 # the blame back through its own weights, and a unit that was silent takes none. A matrix's
 # gradient is its layer's inputs times the blame on its units, plus the penalty's pull. The
 # library's own gradient is the distance that it moved, divided by $\eta$.
 
 # %%
-error = omega[:, np.newaxis] * (outputs[-1] - y_batch[:, np.newaxis])
+error = outputs[-1] - y_batch[:, np.newaxis]
 for layer in reversed(range(len(before.coefs_))):
     W, inputs = before.coefs_[layer], outputs[layer]
-    gradient = (inputs.T @ error + before.alpha * W) / omega.sum()
+    gradient = (inputs.T @ error + before.alpha * W) / len(batch)
     assert_allclose((W - after.coefs_[layer]) / ETA, gradient, atol=1e-6)
     error = (error @ W.T) * (inputs > 0)
 print("Our gradients match the library's step in every layer.")

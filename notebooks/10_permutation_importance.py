@@ -20,6 +20,7 @@ from itertools import product
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from IPython.display import Markdown
 from joblib import Parallel, delayed
 from sklearn.inspection import permutation_importance
@@ -271,16 +272,14 @@ apart = {
     for name in pair_of_models
 }
 fig, axes = plt.subplots(1, 2, figsize=(7, 3.8), sharex=True, sharey=True)
-places = np.arange(len(groups))
+colours = {"one at a time, added up": "#BBBBBB", "as a group": PALETTE[1]}
+style = {"palette": colours, "saturation": 1, "errorbar": "sd", "err_kws": {"linewidth": 1}}
 for ax, name in zip(axes, pair_of_models, strict=True):
-    for shift, table, colour, label in [
-        (-0.2, apart[name], "#BBBBBB", "one at a time, added up"),
-        (0.2, together[name], PALETTE[1], "as a group"),
-    ]:
-        bars = {"xerr": table.std(), "error_kw": {"lw": 1}, "color": colour, "label": label}
-        ax.barh(places + shift, table.mean(), 0.4, **bars)
-    ax.set(title=name, xlabel="AP lost (± one s.d.)", ylim=(len(groups) - 0.5, -0.5))
-    ax.set_yticks(places, groups)
+    ways = zip(colours, [apart[name], together[name]], strict=True)
+    losses = pd.concat(table.melt(var_name="family").assign(shuffled=way) for way, table in ways)
+    sns.barplot(losses.reset_index(), x="value", y="family", hue="shuffled", ax=ax, **style)
+    ax.set(title=name, xlabel="AP lost (± one s.d.)", ylabel=None)
+    ax.get_legend().remove()
     ax.grid(False, axis="y")
 fig.legend(*ax.get_legend_handles_labels(), loc="outside upper right", ncols=2)
 show(

@@ -437,12 +437,15 @@ averaged = dependence(models["XGBoost"], RISK_PAIR, background)
 sliced = slice_of(models["XGBoost"], RISK_PAIR).iloc[::2, ::2]
 
 # %% [markdown]
-# scikit-learn's `partial_dependence` does the same. We check ours against it on a few points.
+# scikit-learn's `partial_dependence` does the same. We check ours against it on a few points. It
+# takes its grid from the values in the two columns, so we put our points there.
 
 # %%
 some = averaged.iloc[::7, ::7]
-values = dict(zip(RISK_PAIR, [some.columns, some.index], strict=True))
-library = partial_dependence(models["XGBoost"], background, RISK_PAIR, custom_values=values)
+on_grid = background.astype(float)
+on_grid[RISK_PAIR[0]] = np.resize(some.columns, len(on_grid))
+on_grid[RISK_PAIR[1]] = np.resize(some.index, len(on_grid))
+library = partial_dependence(models["XGBoost"], on_grid, RISK_PAIR)
 assert np.allclose(library["average"][0].T, some, atol=1e-5)
 
 # %% tags=["hide-input"]

@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from IPython.display import Markdown
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import ParameterSampler
@@ -601,11 +602,11 @@ for bins, edge in nearest.items():
 
 # %% tags=["hide-input"]
 fig, (top, bottom) = plt.subplots(2, sharex=True, figsize=(7, 3.4), height_ratios=[2, 1])
-by_class = [amounts[y[train] == label] for label in (0, 1)]
-colours, labels = [GENUINE, FRAUD], ["genuine", "fraud"]
-top.hist(by_class, np.arange(180, 302, 2), stacked=True, color=colours, label=labels)
+kinds = np.where(y[train] == 1, "fraud", "genuine")
+style = {"palette": {"genuine": GENUINE, "fraud": FRAUD}, "alpha": 1, "linewidth": 0}
+bins = np.arange(180, 302, 2)
+sns.histplot(x=np.ravel(amounts), hue=kinds, bins=bins, multiple="stack", ax=top, **style)
 top.set(ylabel="Payments", xlim=(180, 300))
-top.legend()
 bottom.eventplot(list(edges.values()), linelengths=0.7, linewidths=1.2, colors=PALETTE[0])
 bottom.set_yticks([0, 1], [f"{bins:,} bins" for bins in edges])
 bottom.set_xlabel("Amount (€), with the bins' edges")

@@ -17,6 +17,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from IPython.display import Markdown
 from sklearn.metrics import average_precision_score, precision_recall_curve
 from tqdm import tqdm
@@ -240,12 +241,13 @@ ratios = {
     "Over the 30-day mean": known["amount"] / known["card_mean_30d"],
     "Over the usual amount": known["amount_ratio"],
 }
+bins = np.arange(0, 12.1, 0.33)
 fig, axes = plt.subplots(1, 2, figsize=(7, 3.2), sharex=True, sharey=True)
 for ax, (title, values) in zip(axes, ratios.items(), strict=True):
     for scenario, name, colour in [(0, "genuine", GENUINE), (3, "fraud on a stolen card", FRAUD)]:
         part = values[before["scenario"] == scenario]
-        ax.hist(part, np.arange(0, 12.1, 0.33), log=True, color=colour, alpha=0.7, label=name)
-    ax.set(title=title, xlabel="Amount, as a multiple")
+        sns.histplot(x=part.to_numpy(), bins=bins, color=colour, linewidth=0, label=name, ax=ax)
+    ax.set(title=title, xlabel="Amount, as a multiple", yscale="log")
 axes[0].set_ylabel("Payments (log scale)")
 axes[1].legend()
 show(

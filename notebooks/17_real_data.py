@@ -17,8 +17,8 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from IPython.display import Markdown
-from scipy.stats import gaussian_kde
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import f_classif
@@ -28,7 +28,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
-from fraudbook import book_xgboost, fraud_scores, load_ulb, paired_bootstrap
+from fraudbook import book_xgboost, compare, fraud_scores, load_ulb, predict_folds
 from fraudbook.exercises import check
 from fraudbook.holdout import chronological_holdout, random_holdout, twin_folds
 from fraudbook.plots import (
@@ -42,6 +42,7 @@ from fraudbook.plots import (
     use_style,
 )
 from fraudbook.sampling import sample_genuine
+from fraudbook.ulb import twin_groups
 
 use_style()
 
@@ -49,7 +50,6 @@ use_style()
 SEED = 0
 KEEP = 0.05  # the share of genuine training rows that the tree models see
 N_TREES = 50
-N_RESAMPLES = 500
 COMPONENTS = [f"V{number}" for number in range(1, 29)]
 FEATURES = [*COMPONENTS, "Amount"]
 INPUTS = ["Time", *FEATURES]
@@ -111,17 +111,18 @@ the mean and the median disagree like that, draw the distribution.
 
 # %% tags=["hide-input"]
 CLASSES = [(0, "genuine", GENUINE), (1, "fraud", FRAUD)]
+COLOURS = {"genuine": GENUINE, "fraud": FRAUD}
 edges = [-np.inf, 0, 1, 10, 50, 100, 500, np.inf]
 names = ["0", "0–1", "1–10", "10–50", "50–100", "100–500", "over 500"]
 bands = pd.crosstab(pd.cut(ulb["Amount"], edges, labels=names), ulb["Class"], normalize="columns")
 
+shares = (100 * bands).set_axis(list(COLOURS), axis=1).melt(var_name="kind", ignore_index=False)
 fig, ax = plt.subplots(figsize=(7, 3.2))
-for label, name, colour in CLASSES:
-    ax.bar(np.arange(7) + 0.4 * label - 0.2, 100 * bands[label], 0.38, color=colour, label=name)
-ax.set_xticks(range(7), names)
+bars = {"x": "Amount", "y": "value", "hue": "kind", "palette": COLOURS, "saturation": 1}
+sns.barplot(shares.reset_index(), ax=ax, **bars)
 ax.set(xlabel="Amount (€, upper end included)", ylabel="Share of the class (%)")
 ax.grid(False, axis="x")
-ax.legend()
+ax.legend(title=None)
 show(
     fig,
     "Paired bars for seven bands of amount. Fraud is over-represented at one euro or less and above a hundred. Genuine payments dominate in between.",
@@ -188,9 +189,12 @@ assert set(hourly["frauds"].nlargest(2).index) == {11, 26}, "two spikes, at hour
 # Two payments that agree on 28 components to a dozen digits are no coincidence. We call rows
 # **twins** when they differ in nothing but `Time`, since a model that ignores the clock cannot tell
 # them apart. `family` gives each set of twins a number, and each lone row a number of its own.
+# Later chapters get the same numbers from `twin_groups`.
 
 # %%
 family = ulb.groupby(FEATURES, sort=False).ngroup()
+assert np.array_equal(family, twin_groups(ulb))
+
 repeats = {
     "exact copy of an earlier row": pd.concat([family, ulb["Time"]], axis=1).duplicated(),
     "twin of an earlier row": family.duplicated(),
@@ -296,11 +300,10 @@ assert (bulk[["V28", "Amount"]] < 0.1).all(), "V28 and Amount are squeezed into 
 correlation = train.corr()
 
 fig, ax = plt.subplots(figsize=(7, 6))
-image = ax.imshow(correlation, cmap=SIGNED_CMAP, vmin=-1, vmax=1)
-ax.set_xticks(range(31), correlation.columns, rotation=90, fontsize=9)
-ax.set_yticks(range(31), correlation.columns, fontsize=9)
+scale = {"cmap": SIGNED_CMAP, "vmin": -1, "vmax": 1, "cbar_kws": {"label": "Correlation"}}
+sns.heatmap(correlation, square=True, xticklabels=True, yticklabels=True, ax=ax, **scale)
+ax.tick_params(labelsize=9)
 ax.grid(False)
-fig.colorbar(image, label="Correlation", shrink=0.8)
 show(
     fig,
     "A correlation heat map. The block of 28 components is blank apart from its "
@@ -387,13 +390,12 @@ measures it on training rows. Let us look at the top five by F-score directly.
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(2, 3, figsize=(7, 4.2), sharex=True)
-grid = np.linspace(-22, 8, 200)
 drawn = train.iloc[sample]
 for ax, feature in zip(axes.flat, top_five, strict=False):
     for label, name, colour in CLASSES:
-        density = gaussian_kde(drawn.loc[drawn["Class"] == label, feature])(grid)
-        ax.fill_between(grid, density, color=colour, alpha=0.55, linewidth=0, label=name)
-    ax.set(title=feature)
+        values = drawn.loc[drawn["Class"] == label, feature]
+        sns.kdeplot(x=values, fill=True, color=colour, alpha=0.55, linewidth=0, label=name, ax=ax)
+    ax.set(title=feature, xlabel=None, ylabel=None, xlim=(-22, 8))
     ax.tick_params(labelbottom=True)
 axes[1, 2].axis("off")
 axes[1, 2].legend(*axes[0, 0].get_legend_handles_labels(), loc="center")
@@ -428,14 +430,19 @@ assert far_left.sum() > y.sum() / 2, "a few columns give most of the fraud away"
 # ## A first model, split two ways
 #
 # Now we fit the pipeline twice, once for each hold-out. Since `Time` cannot carry over to later
-# payments, the model gets the other 29 features.
+# payments, the model gets the other 29 features. [Chapter 4](04_metrics.ipynb)'s `compare` puts an
+# interval on the AP. It wants the labels in a column called `fraud`. With no cards or terminals to
+# resample, we name the families as its `groups`, so that twins count as one piece of evidence.
 
 
 # %%
+payments = pd.DataFrame({"fraud": ulb["Class"], "family": family})
+
+
 def held_out_ap(past, future):
     fitted = clone(model).fit(past[FEATURES], past["Class"])
-    scores = {"model": fraud_scores(fitted, future[FEATURES])}
-    return paired_bootstrap(future["Class"], scores, n_resamples=N_RESAMPLES).iloc[0]
+    scored = payments.loc[future.index].assign(score=fraud_scores(fitted, future[FEATURES]))
+    return compare({"model": scored}, groups="family").iloc[0]
 
 
 splits = {"random": (train, test), "chronological": (early, later)}
@@ -506,31 +513,27 @@ assert np.ptp(fold_ap) > 2 * np.ptp(first["AP"]), "the five fold scores scatter"
 
 # %%
 kin = family[train.index].to_numpy()
-booster = book_xgboost(n_estimators=N_TREES, max_bin=256)
-plain_folds = StratifiedKFold(5, shuffle=True, random_state=SEED).split(X, y)
-pieces = []
-for number, (fit, held) in enumerate(plain_folds):
-    leaky = fit[sample_genuine(y.iloc[fit], KEEP, seed=SEED)[0]]
-    clean = leaky[~np.isin(kin[leaky], kin[held])]
-    piece = {"fold": number, "has twin": np.isin(kin[held], kin[fit])}
-    for name, rows in {"clean": clean, "leaky": leaky}.items():
-        booster.fit(X[FEATURES].iloc[rows], y.iloc[rows])
-        piece[name] = fraud_scores(booster, X[FEATURES].iloc[held])
-    pieces.append(pd.DataFrame(piece, train.index[held]))
-runs = pd.concat(pieces).loc[train.index]
+leaky_folds, clean_folds = [], []
+for fit, held in StratifiedKFold(5, shuffle=True, random_state=SEED).split(X, y):
+    rows = fit[sample_genuine(y.iloc[fit], KEEP, seed=SEED)[0]]
+    leaky_folds.append((rows, held))
+    clean_folds.append((rows[~np.isin(kin[rows], kin[held])], held))
 
 # %% [markdown]
-# Resampling a quarter of a million rows one by one is slow. So we deal the families into 5,000
-# **bundles**, by the remainder of each family's number, and let the bootstrap draw whole bundles.
-# That is far quicker, and it treats twins as the single piece of evidence that they are.
+# `predict_folds` takes any list of folds, so the rest is the routine of the earlier chapters.
 
 # %%
-rivals = {name: runs[name] for name in ["clean", "leaky"]}
-leak = paired_bootstrap(y, rivals, groups=kin % 5000, folds=runs["fold"])
+booster = book_xgboost(n_estimators=N_TREES, max_bin=256)
+runs = {
+    "clean": predict_folds(booster, X[FEATURES], payments.loc[train.index], clean_folds),
+    "leaky": predict_folds(booster, X[FEATURES], payments.loc[train.index], leaky_folds),
+}
+leak = compare(runs, groups="family")
 leak.drop(columns=["low", "high"]).round(3)
 
 # %% tags=["remove-input", "pitfall"]
-straddlers = runs[runs["has twin"] & (y == 1)]
+frauds = runs["clean"].query("fraud == 1")
+straddlers = frauds[frauds.groupby("family")["fold"].transform("nunique") > 1]
 gain = leak.loc["leaky"]
 Markdown(f"""
 **Letting twins straddle a split.** In ordinary stratified folds of the ULB training rows,
@@ -546,7 +549,7 @@ the leak moves XGBoost's AP by only {gain["gain"]:+.3f} ({gain["gain low"]:+.3f}
 
 # %% tags=["claim"]
 assert gain["verdict"] == "tie", "the leak is a tie"
-assert straddlers["clean"].min() > 0.9, "blatant ones, which the clean model is sure of anyway"
+assert straddlers["score"].min() > 0.9, "blatant ones, which the clean model is sure of anyway"
 
 # %% [markdown]
 # ## Key points

@@ -18,6 +18,7 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from IPython.display import Markdown
 from scipy.special import expit, logit
 from scipy.stats import multivariate_normal, norm
@@ -29,11 +30,19 @@ from sklearn.metrics import average_precision_score, classification_report
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from fraudbook import book_xgboost, fraud_scores, load_ulb, paired_bootstrap
+from fraudbook import (
+    SampledClassifier,
+    book_xgboost,
+    compare,
+    fraud_scores,
+    load_ulb,
+    predict_folds,
+)
 from fraudbook.exercises import check
 from fraudbook.holdout import chronological_holdout, random_holdout, twin_folds
 from fraudbook.plots import (
@@ -48,6 +57,7 @@ from fraudbook.plots import (
     use_style,
 )
 from fraudbook.sampling import sample_genuine, sample_hard_genuine
+from fraudbook.ulb import twin_groups
 
 use_style()
 
@@ -56,7 +66,6 @@ SEED = 0
 KEEP = 0.03  # the share of genuine training rows in the main contest
 SMALL_KEEP = 0.005
 N_TREES = 50
-N_BUNDLES = 5000
 FEATURES = [*(f"V{number}" for number in range(1, 29)), "Amount"]
 
 # %% [markdown]
@@ -64,12 +73,13 @@ FEATURES = [*(f"V{number}" for number in range(1, 29)), "Amount"]
 #
 # We set aside the random test fifth, and cut the rest into five stratified folds that keep twins
 # (repeated rows) together. The inputs are the 29 features without `Time`. Every split below is a
-# pair of arrays of row numbers.
+# pair of arrays of row numbers, and `payments` holds each row's label and its family of twins.
 
 # %%
 ulb = load_ulb()
-X, y = ulb[FEATURES].to_numpy(), ulb["Class"].to_numpy()
-family = ulb.groupby(FEATURES, sort=False).ngroup().to_numpy()
+features, family = ulb[FEATURES], twin_groups(ulb)
+X, y = features.to_numpy(), ulb["Class"].to_numpy()
+payments = pd.DataFrame({"fraud": y, "family": family})
 
 train, test = (part.index.to_numpy() for part in random_holdout(ulb, seed=SEED))
 inner = twin_folds(ulb.loc[train, FEATURES], y[train], seed=SEED)
@@ -101,46 +111,35 @@ models = {
 # At full size, some of these take minutes for one fit. So, as in
 # [chapter 9](09_comparing_models.ipynb), each trains on all of the fold's frauds and a sample of
 # its genuine rows. The held-out fold is never sampled, so every score is earned at the true fraud
-# rate. For each split, `contest` fits the scaler on the training rows, lets a `sampler` pick some
-# of them and perhaps weight them, and then fits and scores every entrant.
+# rate. An entrant is a pipeline: a scaler that sees all the training rows, and then a
+# `SampledClassifier`. The book's `predict_folds` fits and scores it on each fold.
 
 
 # %%
-def contest(entrants, splits, sampler, scaler=None):
-    """Return every held-out row's scores, and the last split's fitted models."""
-    pieces, fitted = [], {}
-    for number, (fit, held) in enumerate(splits):
-        scale = (scaler or MinMaxScaler((-1, 1))).fit(X[fit]).transform
-        chosen, weights = sampler(fit)
-        rows, piece = fit[chosen], {"fold": number}
-        for name in entrants:
-            weighted = weights is not None and name != "k-NN"
-            options = {"sample_weight": weights} if weighted else {}
-            fitted[name] = clone(models[name]).fit(scale(X[rows]), y[rows], **options)
-            piece[name] = fraud_scores(fitted[name], scale(X[held]))
-        pieces.append(pd.DataFrame(piece, index=held))
-    return pd.concat(pieces), fitted
+def entrant(name, keep, hard=0.0, scaler=None):
+    sampled = SampledClassifier(models[name], keep, hard, random_state=SEED)
+    return make_pipeline(scaler or MinMaxScaler((-1, 1)), sampled)
+
+
+def predict_all(names, splits, **sample):
+    return {
+        name: predict_folds(entrant(name, **sample), features, payments, splits) for name in names
+    }
 
 
 # %% [markdown]
-# We begin with the one kind of sample that all nine can use, a random 3% with no weights. It
-# inflates the models' probabilities, but AP looks only at the order of the scores.
+# We begin with the one kind of sample that all nine can use, a random 3% with no weights.
 
 
 # %%
-def at_random(keep):
-    return lambda fit: (sample_genuine(y[fit], keep, seed=SEED)[0], None)
+def fold_aps(rows):
+    return {
+        fold: average_precision_score(f["fraud"], f["score"]) for fold, f in rows.groupby("fold")
+    }
 
 
-def fold_aps(scores):
-    def one(rows):
-        return rows.apply(lambda s: average_precision_score(y[rows.index], s))
-
-    return scores.groupby("fold").apply(one)
-
-
-scores, fitted = contest(models, folds, at_random(KEEP))
-aps = fold_aps(scores)
+results = predict_all(models, folds, keep=KEEP)
+aps = pd.DataFrame({name: fold_aps(rows) for name, rows in results.items()})
 
 # %% [markdown]
 # ## Who wins, and at what cost?
@@ -150,7 +149,8 @@ aps = fold_aps(scores)
 # with a stored row, and each level of a tree.
 
 # %% tags=["hide-input"]
-d = len(FEATURES)
+d, last = len(FEATURES), folds[-1][0]
+fitted = {name: entrant(name, KEEP).fit(X[last], y[last])[-1].estimator_ for name in models}
 xgboost_trees = fitted["XGBoost"].get_booster().get_dump()
 steps = {
     "logistic": d,
@@ -176,18 +176,10 @@ league.round(3)
 # page gives the APs of all but the MLP when they train on every row.
 #
 # The spreads are as large as many of the gaps. But a hard fold is hard for everyone, so a paired
-# comparison is much sharper. As in chapter 17, the bootstrap draws bundles of rows, which is quick
-# and keeps twins together.
-
+# comparison is much sharper. As in chapter 17, the bootstrap keeps each family of twins together.
 
 # %%
-def intervals(scores, baseline):
-    rivals = dict(scores.drop(columns="fold").items())
-    labels, bundles = y[scores.index], family[scores.index] % N_BUNDLES
-    return paired_bootstrap(labels, rivals, baseline, "AP", bundles, scores["fold"])
-
-
-gains = intervals(scores, "XGBoost")
+gains = compare(results, baseline="XGBoost", groups="family")
 
 # %% tags=["hide-input"]
 order = aps.mean().sort_values(ascending=False).index
@@ -238,8 +230,8 @@ assert steps["logistic"] < steps[["forest", "XGBoost"]].min() / 5, "a fraction o
 # %%
 early, late = (part.index.to_numpy() for part in chronological_holdout(ulb))
 later = late[~np.isin(family[late], family[early])]
-late_scores, _ = contest(models, [(early, later)], at_random(KEEP))
-late_gains = intervals(late_scores, "XGBoost")
+late_results = predict_all(models, [(early, later)], keep=KEEP)
+late_gains = compare(late_results, baseline="XGBoost", groups="family")
 
 # %% tags=["hide-input"]
 fig, ax = plt.subplots(figsize=(7, 3.9))
@@ -277,31 +269,28 @@ assert svm["AP"] > late_gains.loc["logistic", "AP"] + 0.02, "the order is shuffl
 #
 # We threw away 97% of the genuine rows. What did that cost? We run the contest again with a smaller
 # random sample, and with a cleverer one. The **hard** sample keeps the 1% of rows that a logistic
-# model finds most suspicious, and 1% of the rest, weighted to stand for those left out. (k-NN takes
-# no weights, so it gets just the rows.) The three models that are quick enough also get every row.
-
+# model finds most suspicious, and 1% of the rest, weighted to stand for those left out. k-NN takes no
+# weights, and nor does the MLP before scikit-learn 1.7, so those two sit that round out. The three
+# models that are quick enough also get every row.
 
 # %%
-def keep_hard(fit):
-    return sample_hard_genuine(X[fit], y[fit], hard=0.01, keep=0.01, seed=SEED)
-
-
-cheap = ["logistic", "naive Bayes", "XGBoost"]
+weighable = [name for name in models if name not in ("k-NN", "MLP")]
 by_sample = {
-    "random 0.5%": contest(models, folds, at_random(SMALL_KEEP))[0],
-    "random 3%": scores,
-    "hard, weighted": contest(models, folds, keep_hard)[0],
-    "all rows": contest(cheap, folds, at_random(1))[0],
+    "random 0.5%": predict_all(models, folds, keep=SMALL_KEEP),
+    "random 3%": results,
+    "hard, weighted": predict_all(weighable, folds, keep=0.01, hard=0.01),
+    "all rows": predict_all(["logistic", "naive Bayes", "XGBoost"], folds, keep=1),
 }
-sample_aps = {name: fold_aps(result) for name, result in by_sample.items()}
 
 # %% tags=["hide-input"]
-grid = pd.DataFrame({name: table.mean() for name, table in sample_aps.items()}).loc[order]
+grid = pd.DataFrame(np.nan, order, list(by_sample))
+for sample, runs in by_sample.items():
+    for name, rows in runs.items():
+        grid.loc[name, sample] = pd.Series(fold_aps(rows)).mean()
 headed = grid.rename(columns=lambda name: name.replace(" ", "\n"))
 ax = plot_heatmap(headed.rename_axis(columns="Genuine training rows"), "Mean AP", vmin=0, vmax=1)
-for text in ax.texts:
-    if text.get_text() == "nan":
-        text.set(text="not run", color=NEUTRAL)
+for row, column in np.argwhere(grid.isna()):
+    ax.text(column, row, "not run", color=NEUTRAL, fontsize=9, ha="center", va="center")
 show(
     ax,
     "Mean AP for nine models and four training samples. Logistic regression, the MLP and the SVM barely change. XGBoost improves with each step. The hard, weighted sample hurts the forest and wrecks gradient boosting.",
@@ -316,7 +305,7 @@ show(
 # %%
 def across_samples(name):
     runs = {sample: run[name] for sample, run in by_sample.items() if name in run}
-    return intervals(pd.DataFrame(runs).assign(fold=scores["fold"]), "random 3%")
+    return compare(runs, baseline="random 3%", groups="family")
 
 
 effects = pd.concat({name: across_samples(name) for name in ["XGBoost", "forest"]})
@@ -361,13 +350,14 @@ assert change["gradient boosting"] < -0.2, "wrecks gradient boosting"
 assert grid.loc["XGBoost", "hard, weighted"] > grid.drop("XGBoost").max().max() + 0.03, (
     "XGBoost on the hard sample is our best plain model"
 )
-chosen, weights = keep_hard(folds[0][0])
-rows = folds[0][0][chosen]
+fit = folds[0][0]
+chosen, weights = sample_hard_genuine(X[fit], y[fit], hard=0.01, keep=0.01, seed=SEED)
+rows = fit[chosen]
 weighted = clone(models["forest"]).fit(X[rows], y[rows], sample_weight=weights)
 assert np.mean([y[rows][drawn].sum() for drawn in weighted.estimators_samples_]) < 10, (
     "a tree meets only a handful"
 )
-assert set(scores["tree"]) == {0, 1}, "it scores every payment 0 or 1"
+assert set(results["tree"]["score"]) == {0, 1}, "it scores every payment 0 or 1"
 
 # %% [markdown]
 # ## Inside naive Bayes
@@ -469,15 +459,14 @@ components = ulb.loc[train, FEATURES[:28]]
 within = {label: rows.corr() for label, rows in components.groupby(y[train])}
 
 # %% tags=["hide-input"]
+scale = {"cmap": SIGNED_CMAP, "vmin": -1, "vmax": 1, "cbar_kws": {"label": "Correlation"}}
 fig, axes = plt.subplots(1, 2, figsize=(7, 3.3), sharey=True)
 for ax, label, name in zip(axes, [0, 1], ["Genuine payments", "Frauds"], strict=True):
-    image = ax.imshow(
-        within[label], cmap=SIGNED_CMAP, vmin=-1, vmax=1, extent=(0.5, 28.5, 28.5, 0.5)
-    )
-    ax.set(title=name, xlabel="Component", xticks=[1, 7, 14, 21, 28], yticks=[1, 7, 14, 21, 28])
+    numbered = pd.DataFrame(within[label].to_numpy(), range(1, 29), range(1, 29))
+    sns.heatmap(numbered, ax=ax, cbar=label == 1, xticklabels=9, yticklabels=9, **scale)
+    ax.set(title=name, xlabel="Component")
     ax.grid(False)
 axes[0].set(ylabel="Component")
-fig.colorbar(image, ax=axes, label="Correlation", shrink=0.85)
 show(
     fig,
     "Two correlation heat maps. Among genuine payments, only the diagonal stands out. Among frauds, the first 18 components form a strongly coloured block.",
@@ -532,8 +521,9 @@ Markdown(f"""
 # order.
 
 # %%
-rankings = {"probability": probability, "margin": margin}
-unrounded = paired_bootstrap(y[test], rankings, groups=family[test] % N_BUNDLES)
+tested = payments.iloc[test]
+rankings = {"probability": tested.assign(score=probability), "margin": tested.assign(score=margin)}
+unrounded = compare(rankings, groups="family")
 unrounded.drop(columns=["low", "high"]).round(3)
 
 # %% tags=["claim"]
@@ -578,11 +568,11 @@ show(
 # %% tags=["remove-input"]
 best_share = sweep.mean().idxmax()
 smoothed = GaussianNB(var_smoothing=best_share).fit(X[train], y[train])
-rescued = paired_bootstrap(
-    y[test],
-    {"default": margin, "smoothed": log_odds(smoothed, X[test])},
-    groups=family[test] % N_BUNDLES,
-).loc["smoothed"]
+rivals = {
+    "default": rankings["margin"],
+    "smoothed": tested.assign(score=log_odds(smoothed, X[test])),
+}
+rescued = compare(rivals, groups="family").loc["smoothed"]
 Markdown(f"""
 The folds choose {best_share:g}. On the test rows that lifts the margin's AP to {rescued["AP"]:.2f},
 a gain of {rescued["gain"]:.2f} ({rescued["gain low"]:.2f} to {rescued["gain high"]:.2f}). Adding
@@ -692,14 +682,13 @@ check(
 
 # %% [markdown] tags=["exercise"]
 # **Exercise 3: another scaler.** Min-max scaling lets a few extreme rows decide how much each
-# feature counts in a distance. Run the SVM through `contest` on the 0.5% sample with a
+# feature counts in a distance. Run the SVM through `predict_all` on the 0.5% sample with a
 # `StandardScaler`. Predict the result first. Which of the other models could the change affect?
 
 # %% tags=["solution"]
-standard, _ = contest(["SVM"], folds, at_random(SMALL_KEEP), StandardScaler())
-both = standard.rename(columns={"SVM": "standard"})
-both["min-max"] = by_sample["random 0.5%"]["SVM"]
-scalers = intervals(both, "min-max")
+standard = predict_all(["SVM"], folds, keep=SMALL_KEEP, scaler=StandardScaler())
+both = {"standard": standard["SVM"], "min-max": by_sample["random 0.5%"]["SVM"]}
+scalers = compare(both, baseline="min-max", groups="family")
 scalers.drop(columns=["low", "high"]).round(3)
 
 # %% [markdown] tags=["solution"]

@@ -30,13 +30,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
-from fraudbook import load_ulb, paired_bootstrap
+from fraudbook import compare, load_ulb
 from fraudbook.decisions import best_f1_threshold
 from fraudbook.exercises import check
 from fraudbook.holdout import chronological_holdout, random_holdout, twin_folds
 from fraudbook.plots import NEUTRAL, PALETTE, plot_intervals, show, use_style
 from fraudbook.sampling import sample_genuine, sample_hard_genuine
 from fraudbook.swarm import QuickLogistic, SwarmSelector
+from fraudbook.ulb import twin_groups
 
 use_style()
 
@@ -313,7 +314,15 @@ clean.round(3)
 
 # %% [markdown]
 # With fewer than a hundred test frauds, much of that table is noise. A paired bootstrap shows which
-# differences in AP are larger than the luck of the test rows.
+# differences in AP are larger than the luck of the test rows. It keeps twins together.
+
+
+# %%
+def gain_on_test(before, after):
+    rows = pd.DataFrame({"fraud": y_test, "family": twin_groups(test)})
+    rivals = {"before": rows.assign(score=before), "after": rows.assign(score=after)}
+    return compare(rivals, groups="family").loc["after"]
+
 
 # %% tags=["hide-input"]
 changes = {
@@ -323,7 +332,7 @@ changes = {
     "switch to a forest (chosen)": ("logistic, chosen", "forest, chosen"),
 }
 effects = pd.DataFrame(
-    [paired_bootstrap(y_test, {n: scores[n] for n in pair}).iloc[1] for pair in changes.values()],
+    [gain_on_test(scores[before], scores[after]) for before, after in changes.values()],
     index=list(changes),
 )
 show(
@@ -511,18 +520,18 @@ assert np.ptp(five) < np.ptp(tuned) / 2 and rounded.max() < five.min(), "0.99999
 
 # %%
 everything = logistic(train, test, INPUTS, genuine=(y_train == 0).sum())
-sampling = paired_bootstrap(y_test, {"every row": everything, "sampled": refits[0]})
+sampling = gain_on_test(everything, refits[0])
 
 # %% tags=["remove-input"]
 refit_aps = np.array([metrics.average_precision_score(y_test, refit) for refit in refits])
 Markdown(f"""
-With every row, the AP is {sampling["AP"].iloc[0]:.3f}. Our sample changes that by
-{interval(sampling.iloc[1])}, a tie. Other samples can be less lucky: the {REFITS} refits run from
+With every row, the AP is {sampling["AP"] - sampling["gain"]:.3f}. Our sample changes that by
+{interval(sampling)}, a tie. Other samples can be less lucky: the {REFITS} refits run from
 {refit_aps.min():.3f} to {refit_aps.max():.3f}.
 """)
 
 # %% tags=["claim"]
-assert sampling["verdict"].iloc[1] == "tie", "a tie"
+assert sampling["verdict"] == "tie", "a tie"
 assert rules["0.99999 rounded to 1.0000"].sum(axis=1).min() >= 24, "dozens of payments tie at 1"
 
 # %% [markdown]

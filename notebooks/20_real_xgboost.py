@@ -22,6 +22,7 @@ from tempfile import TemporaryDirectory
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from IPython.display import Markdown
 from sklearn.base import clone
 from sklearn.metrics import (
@@ -32,7 +33,14 @@ from sklearn.metrics import (
 )
 from xgboost import XGBClassifier
 
-from fraudbook import book_xgboost, fraud_scores, load_ulb, paired_bootstrap
+from fraudbook import (
+    SampledClassifier,
+    book_xgboost,
+    compare,
+    fraud_scores,
+    load_ulb,
+    predict_folds,
+)
 from fraudbook.boosting import EarlyStoppingClassifier
 from fraudbook.decisions import best_f1_threshold
 from fraudbook.exercises import check
@@ -40,6 +48,7 @@ from fraudbook.holdout import random_holdout, twin_folds
 from fraudbook.plots import NEUTRAL, PALETTE, plot_intervals, show, use_style
 from fraudbook.sampling import sample_hard_genuine
 from fraudbook.staged_search import staged_search
+from fraudbook.ulb import twin_groups
 from fraudbook.xgboost_settings import ULB_FOLDS, ULB_STAGES, ULB_START, ULB_STOPPING
 
 use_style()
@@ -48,7 +57,6 @@ use_style()
 SEED = 0
 N_JOBS = -1
 MAX_GAP = 0.02  # the rule: training AP may exceed validation AP by at most this
-N_BUNDLES = 5000  # a bootstrap draws rows in bundles, with twins together (chapter 17)
 
 # %% [markdown]
 # ## Six hours into one minute
@@ -61,8 +69,7 @@ N_BUNDLES = 5000  # a bootstrap draws rows in bundles, with twins together (chap
 # %%
 ulb = load_ulb()
 training, test = random_holdout(ulb, seed=SEED)
-family = ulb.groupby(list(ulb.columns.drop(["Time", "Class"])), sort=False).ngroup()
-bundles, test_bundles = (family[part.index] % N_BUNDLES for part in (training, test))
+payments = pd.DataFrame({"fraud": ulb["Class"], "family": twin_groups(ulb)})
 inputs = training.drop(columns="Class")
 X, y = np.ascontiguousarray(inputs, "float32"), training["Class"].to_numpy()
 X_test, y_test = test[inputs.columns].to_numpy("float32"), test["Class"].to_numpy()
@@ -86,7 +93,7 @@ print(f"The first fold fits on {len(samples[0][0]):,} of its {len(folds[0][0]):,
 
 # %% [markdown]
 # Each candidate stops early on a quarter of its own training rows. These folds are shuffled, so
-# the slice is shuffled too. The plan lives in the package, so that the
+# the slice is shuffled too, with each family of twins on one side of it. The plan lives in the package, so that the
 # [benchmark](../book/benchmarks.md) times the very same search. It starts from the same settings
 # as the published search, except for the learning rate.
 
@@ -114,7 +121,8 @@ pd.DataFrame.from_dict(plan, orient="index", columns=["stage", "start", "values 
 # %%
 candidate = EarlyStoppingClassifier(book_xgboost(SEED, **ULB_START), **ULB_STOPPING)
 folder = TemporaryDirectory()
-options = {"cv": folds, "samples": samples, "checkpoint": folder.name, "n_jobs": N_JOBS}
+options = {"cv": folds, "groups": twin_groups(training), "samples": samples}
+options |= {"checkpoint": folder.name, "n_jobs": N_JOBS}
 
 free = staged_search(candidate, ULB_STAGES, X, y, **options)
 ruled = staged_search(candidate, ULB_STAGES, X, y, max_gap=MAX_GAP, **options)
@@ -260,20 +268,18 @@ for name, search in searches.items():
 
 # %%
 entrants = models | {"tuned, 4,096 bins": clone(models["tuned"]).set_params(max_bin=4096)}
-out_of_fold = {name: np.empty(len(y)) for name in entrants}
-fold_of = np.empty(len(y), dtype=int)
-for number, (train, held) in enumerate(twin_folds(inputs, y, seed=SEED + 1), start=1):
-    positions, weights = sample_hard_genuine(X[train], y[train], seed=SEED)
-    rows = train[positions]
-    fold_of[held] = number
-    for name, model in entrants.items():
-        model.fit(X[rows], y[rows], sample_weight=weights)
-        out_of_fold[name][held] = fraud_scores(model, X[held])
+fresh_folds = twin_folds(inputs, y, seed=SEED + 1)
+predictions = {}
+for name, model in entrants.items():
+    sampled = SampledClassifier(model, keep=0.03, hard=0.02, random_state=SEED)
+    rows = predict_folds(sampled, inputs, payments.loc[training.index], fresh_folds)
+    predictions[name] = rows.loc[training.index]  # back in the order of y
+
+out_of_fold = {name: rows["score"].to_numpy() for name, rows in predictions.items()}
+fold_of = predictions["tuned"]["fold"].to_numpy()
 
 # %%
-five_fold = paired_bootstrap(
-    y, out_of_fold, baseline="tuned", groups=bundles, folds=fold_of, seed=SEED
-)
+five_fold = compare(predictions, baseline="tuned", groups="family", seed=SEED)
 five_fold.drop(columns=["low", "high"]).round(3)
 
 # %% [markdown]
@@ -447,14 +453,11 @@ pd.concat(reports).astype({"support": int}).round(3)
 matrices = {name: confusion_matrix(y_test, call) for name, call in calls.items()}
 fig, axes = plt.subplots(2, 2, figsize=(7, 3.8))
 for ax, (name, matrix) in zip(axes.flat, matrices.items(), strict=True):
-    ax.imshow(1 - np.eye(2), cmap="Greys", vmin=-0.5, vmax=4, aspect="auto")
-    for (row, column), count in np.ndenumerate(matrix):
-        ax.text(column, row, f"{count:,}", ha="center", va="center")
-    ax.set_xticks([0, 1], ["no alert", "alert"])
-    ax.set_yticks([0, 1], ["genuine", "fraud"])
+    shading = pd.DataFrame(1 - np.eye(2), ["genuine", "fraud"], ["no alert", "alert"])
+    sns.heatmap(shading, annot=matrix, fmt=",", cmap="Greys", vmin=-0.5, vmax=4, cbar=False, ax=ax)
+    ax.tick_params(axis="y", rotation=0)
     ax.set_title(f"{name.capitalize()}, τ = {thresholds[name]:.2f}")
     ax.grid(False)
-    ax.spines[:].set_visible(False)
 show(
     fig,
     "Four confusion matrices on the test payments, one for each model, with the mistakes shaded darker. The counts differ by a handful of payments.",
@@ -469,8 +472,17 @@ show(
 # A handful of payments could be luck. So we resample the test rows, score every model on each
 # resample, and look at the differences in AP.
 
+
+# %%
+def compare_on_test(scores):
+    rows = payments.loc[test.index]
+    rivals = {name: rows.assign(score=values) for name, values in scores.items()}
+    return compare(rivals, groups="family", seed=SEED)
+
+
+verdicts = compare_on_test(on_test)
+
 # %% tags=["hide-input"]
-verdicts = paired_bootstrap(y_test, on_test, groups=test_bundles, seed=SEED)
 ax = plot_intervals(verdicts, "gain")
 ax.set_yticklabels([f"{name} (AP {ap:.3f})" for name, ap in verdicts["AP"].items()])
 ax.set_xlabel("Gain over the classic defaults (95% interval)")
@@ -523,7 +535,7 @@ assert apart < 10, "a handful of payments apart: the same easy frauds, and the s
 
 # %% tags=["remove-input", "pitfall"]
 both_searches = {name: on_test[name] for name in searches}
-rule = paired_bootstrap(y_test, both_searches, groups=test_bundles, seed=SEED).iloc[1]
+rule = compare_on_test(both_searches).iloc[1]
 Markdown(f"""
 **Forbidding a gap between training and validation.** Keeping the two APs within {MAX_GAP} of each
 other selects a model that is too stiff. On the real payments it lowers test AP from
@@ -542,7 +554,7 @@ other selects a model that is too stiff. On the real payments it lowers test AP 
 hard = models["classic defaults"].predict(X_test)
 unfair = {"classic defaults, hard labels": hard}
 unfair["tuned with the rule, scores"] = on_test["tuned with the rule"]
-slip = paired_bootstrap(y_test, unfair, groups=test_bundles, seed=SEED)
+slip = compare_on_test(unfair)
 slip.drop(columns=["low", "high"]).round(3)
 
 # %% [markdown]

@@ -15,21 +15,23 @@
 # and about a minute and a half to run.
 
 # %%
+from collections import defaultdict
 from itertools import pairwise
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from imblearn.over_sampling import SMOTE
 from IPython.display import Markdown
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.decomposition import PCA
 from sklearn.ensemble import IsolationForest
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import average_precision_score
 from sklearn.preprocessing import StandardScaler
 
-from fraudbook import book_xgboost, fraud_scores, load_ulb, paired_bootstrap
+from fraudbook import book_xgboost, compare, fraud_scores, load_ulb
 from fraudbook.decisions import best_f1_threshold
 from fraudbook.exercises import check
 from fraudbook.holdout import random_holdout, twin_folds
@@ -44,6 +46,7 @@ from fraudbook.plots import (
     use_style,
 )
 from fraudbook.sampling import sample_hard_genuine
+from fraudbook.ulb import twin_groups
 
 use_style()
 
@@ -56,7 +59,6 @@ GAN_STEPS = 1500
 AUTOENCODER_STEPS = 2000
 BOTTLENECK = 8
 SCARCE = [10, 50]  # labelled frauds left in a training fold
-N_BUNDLES = 5000
 FEATURES = [*(f"V{number}" for number in range(1, 29)), "Amount"]
 
 # %% [markdown]
@@ -71,7 +73,7 @@ FEATURES = [*(f"V{number}" for number in range(1, 29)), "Amount"]
 ulb = load_ulb()
 X = ulb[FEATURES].assign(Amount=np.log1p(ulb["Amount"])).to_numpy()
 y = ulb["Class"].to_numpy()
-bundle = ulb.groupby(FEATURES, sort=False).ngroup().to_numpy() % N_BUNDLES
+payments = pd.DataFrame({"fraud": y, "family": twin_groups(ulb)})
 
 train, test = (part.index.to_numpy() for part in random_holdout(ulb, seed=SEED))
 inner = twin_folds(ulb.loc[train, FEATURES], y[train], seed=SEED)
@@ -430,8 +432,9 @@ first_error, first_labels = label_free[0]["autoencoder"], y[first_held]
 fig, ax = plt.subplots(figsize=(7, 3.2))
 for label, name, colour in [(0, "genuine", GENUINE), (1, "fraud", FRAUD)]:
     values = first_error[first_labels == label]
-    ax.hist(values, np.logspace(-2, 2.5, 46), color=colour, alpha=0.7, label=name, log=True)
-ax.set(xscale="log", xlabel="Reconstruction error (log scale)", ylabel="Payments (log scale)")
+    sns.histplot(x=values, bins=np.logspace(-2, 2.5, 46), color=colour, lw=0, label=name, ax=ax)
+ax.set(xscale="log", yscale="log")
+ax.set(xlabel="Reconstruction error (log scale)", ylabel="Payments (log scale)")
 ax.legend()
 show(
     fig,
@@ -482,8 +485,9 @@ def supervised_scores(fit, held, error):
 
 
 # %% [markdown]
-# `contest` runs all seven over the folds. It can also hide most of each fold's training frauds,
-# which we shall need in a moment.
+# The rivals share each fold's sample and autoencoder, so `predict_all` fits them together. It
+# returns what `predict_folds` would for each, ready for `compare`. It can also hide most of each
+# fold's training frauds, which we shall need in a moment.
 
 
 # %%
@@ -492,23 +496,19 @@ def keep_frauds(fit, n_frauds, seed):
     return fit[(y[fit] == 0) | np.isin(fit, shuffled[:n_frauds])]
 
 
-def contest(n_frauds=None):
-    pieces = []
+def predict_all(n_frauds=None):
+    pieces = defaultdict(list)
     for number, (fit, held) in enumerate(folds):
         known = keep_frauds(fit, n_frauds, SEED + number)
         scores = supervised_scores(known, held, errors[number]) | label_free[number]
-        pieces.append(pd.DataFrame(scores, index=held).assign(fold=number))
-    return pd.concat(pieces)
+        for name, score in scores.items():
+            pieces[name].append(payments.iloc[held].assign(fold=number + 1, score=score))
+    return {name: pd.concat(parts) for name, parts in pieces.items()}
 
 
 # %%
-def intervals(scores):
-    rivals, rows = dict(scores.drop(columns="fold").items()), scores.index
-    return paired_bootstrap(y[rows], rivals, groups=bundle[rows], folds=scores["fold"])
-
-
-scores = contest()
-gains = intervals(scores)
+results = predict_all()
+gains = compare(results, groups="family")
 
 # %% tags=["neural"]
 gains[["AP", "gain", "gain low", "gain high"]].round(3)
@@ -541,12 +541,8 @@ assert (gains.loc[["autoencoder", "isolation forest"], "gain"] < -0.2).all(), "f
 
 
 # %% tags=["neural"]
-def fold_auc(rows):
-    return rows.apply(lambda score: roc_auc_score(y[rows.index], score))
-
-
 shown = ["plain", "autoencoder", "isolation forest"]
-auc = scores.groupby("fold")[shown].apply(fold_auc).mean()
+auc = compare({name: results[name] for name in shown}, metric="AUC", groups="family")["AUC"]
 pd.DataFrame({"AUC": auc, "AP": gains.loc[shown, "AP"]}).round(3)
 
 # %% tags=["remove-input", "pitfall"]
@@ -568,8 +564,8 @@ Markdown(f"""
 # shown what a fraud looks like, so we reuse their scores.
 
 # %%
-scarce = {n_frauds: contest(n_frauds) for n_frauds in SCARCE}
-scarce_gains = {n_frauds: intervals(result) for n_frauds, result in scarce.items()}
+scarce = {n_frauds: predict_all(n_frauds) for n_frauds in SCARCE}
+scarce_gains = {n_frauds: compare(result, groups="family") for n_frauds, result in scarce.items()}
 
 # %% tags=["hide-input"]
 n_all = round(np.mean([y[fit].sum() for fit, _ in folds]))
@@ -622,8 +618,9 @@ assert 5.5 < 0.01 * (1 - y).sum() / y.sum() < 6, "nearly six genuine payments fo
 
 # %% tags=["neural"]
 wide = [train_autoencoder(X[fit[y[fit] == 0]], 32)(X[held]) for fit, held in folds]
-duel = scarce[10][["plain", "fold"]].assign(wide=np.concatenate(wide))
-rematch = intervals(duel.rename(columns={"plain": "plain, ten frauds"}))
+ten = scarce[10]["plain"]
+duel = {"plain, ten frauds": ten, "wide": ten.assign(score=np.concatenate(wide))}
+rematch = compare(duel, groups="family")
 rematch[["AP", "gain", "gain low", "gain high"]].round(3)
 
 # %% [markdown]
@@ -660,7 +657,7 @@ assert np.median(wide[0][first_labels == 1]) > 2, "Most frauds still come back g
 # score the test fifth.
 
 # %%
-threshold = best_f1_threshold(y[scores.index], scores["plain"])
+threshold = best_f1_threshold(results["plain"]["fraud"], results["plain"]["score"])
 final = boost(*hard_sample(train))
 
 ranked = pd.DataFrame({"score": fraud_scores(final, X[test]), "fraud": y[test]}, test)
@@ -694,7 +691,7 @@ show(
 )
 
 # %% tags=["remove-input"]
-result = paired_bootstrap(ranked["fraud"], {"plain": ranked["score"]}, groups=bundle[ranked.index])
+result = compare({"plain": ranked}, groups=payments.loc[ranked.index, "family"])
 ap, low, high = result.iloc[0]
 caught = ranked.loc[ranked["alert"], "fraud"].sum()
 deep = ranked.loc[ranked["rank"] > 1000, "fraud"].sum()

@@ -154,7 +154,8 @@ mask_identifiers(transactions.head())
 # %% [markdown]
 # That is the table which every chapter has used, in time order. Real files hold card numbers, and
 # a notebook remembers whatever it shows. So each table here passes through `mask_identifiers`,
-# which keeps an identifier's last four characters. Do the same in any cell that you add.
+# which keeps an identifier's last four characters, and numbers any that end alike. Do the same in
+# any cell that you add.
 #
 # `read_transactions` takes CSV, TSV, Parquet and Excel files in
 # [many forms](../book/file_formats.md), but it does not guess. Is `01/02/2024` in February or in
@@ -171,8 +172,8 @@ with TemporaryDirectory() as scratch:
         print(str(error).replace(". ", ".\n"))
 
 # %% [markdown]
-# The answer goes in `OPTIONS`. Even the bad cell is masked, since a wrong map could put a card
-# number in any column. One case needs your care, because no message can catch it. Unix times and
+# The answer goes in `OPTIONS`. A message masks whatever looks like a card number, since a wrong map
+# could put one in any column. One case needs your care, because no message can catch it. Unix times and
 # times that end in `Z` follow the UTC clock, on which a Sydney lunch happens at night. Give
 # `{"timezone": "Australia/Sydney"}`, or your own zone, to put `night` and `weekend` right.
 #
@@ -213,7 +214,9 @@ oddities = {
     "labels not yet known": labels.isna(),
     "refunds": transactions["amount"] < 0,
     "amounts of zero": transactions["amount"] == 0,
-    "repeats of an earlier row": transactions.duplicated(),
+    "repeats of an earlier row": transactions.drop(
+        columns="sequence", errors="ignore"
+    ).duplicated(),
     "payments at midnight exactly": clock.hour + clock.minute + clock.second == 0,
     "payments with no terminal": transactions["terminal"].isna() if has_terminal else day.notna(),
     "days with no payment": daily.sum(axis=1) == 0,
@@ -228,7 +231,8 @@ profile.assign(share=[f"{found.mean():.2%}" for found in oddities.values()])
 #   often checks that a card works, which thieves make too.
 # - **Repeats** may be double payments or a batch exported twice. Only you can tell which.
 # - Many payments **at midnight** mean that the file has dates without times. Then `night` says
-#   nothing, and a card's features may count payments made later on the same day.
+#   nothing, and a card's features cannot count its other payments of that day, since any of them
+#   might be later. If the file numbers its payments in order, map that column as `"sequence"`.
 #
 # See also who is busiest. One identifier with a large share of the rows is often a placeholder,
 # such as "ONLINE", under which many shops have been thrown together.
@@ -681,12 +685,13 @@ if not PATH:
 # ## Exercises
 
 # %% [markdown] tags=["exercise"]
-# **Exercise 1: masks are for show.** Suppose that you masked the table *before* building the
-# features. Cards that end alike would become one. How many fewer cards would there be? Call the
-# answer `cards_lost`.
+# **Exercise 1: masks are for show.** Suppose that your bank had exported only the last four
+# characters of each card. Cards that end alike would become one. How many fewer cards would there
+# be? Call the answer `cards_lost`.
 
 # %% tags=["solution"]
-cards_lost = transactions["card"].nunique() - mask_identifiers(transactions)["card"].nunique()
+last_four = transactions["card"].astype(str).str[-4:]
+cards_lost = transactions["card"].nunique() - last_four.nunique()
 print(f"{cards_lost:,} cards would vanish into another's history")
 
 # %% tags=["check"]

@@ -42,7 +42,7 @@ def awkward_table(request):
     )
     if seed >= 8:
         table["sequence"] = rng.integers(3, size=size)
-        table = table.sort_values(["time", "sequence"], ignore_index=True)
+    table = table.sort_values(list(table.filter(["time", "sequence", "amount"])), ignore_index=True)
     if seed % 2:
         table["card"] = table["card"].map({0: "007", 1: "7", 2: "é", 3: "07"})
         table["terminal"] = "T" + table["terminal"].astype(str)

@@ -15,11 +15,16 @@ def moment(row):
     return row["time"], row.get("sequence", 0)
 
 
+def turn(row):
+    """Where a payment comes among its card's."""
+    return *moment(row), row["amount"] if row["time"].second else 0
+
+
 def by_definition(table, delay_days):
     rows = table.assign(fraud=table["fraud"].astype(float)).to_dict("records")
-    delay, results = delay_days * DAY, []
-    for row in rows:
-        now, earlier = row["time"], [old for old in rows if moment(old) < moment(row)]
+    delay, results = delay_days * DAY, {}
+    for position, row in sorted(enumerate(rows), key=lambda pair: turn(pair[1])):
+        now, earlier = row["time"], [old for old in rows if turn(old) < turn(row)]
         cutoff, since, week_ago = now - delay, now - delay - 7 * DAY, now - 7 * DAY
         known = [old for old in earlier if old["time"] <= cutoff and old["time"] < now]
         card = [old for old in known if old["card"] == row["card"]]
@@ -33,18 +38,16 @@ def by_definition(table, delay_days):
         genuine = [old for old in till if old["fraud"] == 0]
         run = [old for old in till if not genuine or moment(old) > moment(genuine[-1])]
         before = (genuine[-1] if genuine else run[0]) if run else row
-        results.append(
-            {
-                "amount_ratio": row["ratio"],
-                "card_spikes": row["spikes"],
-                "card_frauds": sum(old["fraud"] == 1 and old["time"] > since for old in card),
-                "run_length": len(run),
-                "run_unexplained": sum(old["ratio"] <= 2 and not old["spikes"] for old in run),
-                "run_age": (now.date() - run[0]["time"].date()).days if run else 0,
-                "run_max_age": (now.date() - before["time"].date()).days,
-            }
-        )
-    return pd.DataFrame(results, index=table.index)
+        results[position] = {
+            "amount_ratio": row["ratio"],
+            "card_spikes": row["spikes"],
+            "card_frauds": sum(old["fraud"] == 1 and old["time"] > since for old in card),
+            "run_length": len(run),
+            "run_unexplained": sum(old["ratio"] <= 2 and not old["spikes"] for old in run),
+            "run_age": (now.date() - run[0]["time"].date()).days if run else 0,
+            "run_max_age": (now.date() - before["time"].date()).days,
+        }
+    return pd.DataFrame([results[n] for n in range(len(rows))], index=table.index)
 
 
 @pytest.mark.parametrize("delay_days", [0, 7])

@@ -19,7 +19,8 @@ def brute_force(table, delay):
     for row, time in enumerate(table["time"]):
         age = (days[row] - days) / 86_400
         values = [amounts[row], time.day_name() in ("Saturday", "Sunday"), time.hour < 7]
-        earlier = (age > 0) | ((age == 0) & (sequence < sequence[row]))
+        smaller = (sequence == sequence[row]) & (amounts < amounts[row]) & (time.second > 0)
+        earlier = (age > 0) | ((age == 0) & ((sequence < sequence[row]) | smaller))
         so_far = (cards == cards[row]) & (earlier | (np.arange(len(table)) == row))
         for width in (1, 7, 30):
             window = amounts[so_far & (age < width)]

@@ -110,7 +110,7 @@ def test_numbers_and_text_name_the_same_card_everywhere(month):
     names = ["card", "terminal"]
     text = month.astype(dict.fromkeys(names, str))
     mixed = pd.concat([month[::3], text[1::3], month[2::3].astype(dict.fromkeys(names, float))])
-    assert_same(text, mixed)
+    assert_same(text, mixed.sort_index())
 
 
 def test_arrow_columns_are_accepted(dates_only):

@@ -16,15 +16,13 @@ def test_folds_equal_their_definition(small_world, train_days, delay, test_days)
     splitter = PrequentialSplit("2018-04-10", 2, train_days, delay, test_days)
     for number, (train, test) in enumerate(splitter.split(small_world)):
         first = number * test_days
-        assert np.array_equal(
-            np.sort(train), np.flatnonzero(day.between(first, first + train_days - 1))
-        )
+        assert np.array_equal(train, np.flatnonzero(day.between(first, first + train_days - 1)))
         expected = []
         for today in first + train_days + delay + np.arange(test_days):
             reported = day.between(first, today - delay - 1) & (small_world["fraud"] == 1)
             blocked = small_world["card"].isin(small_world.loc[reported, "card"])
             expected.extend(np.flatnonzero((day == today) & ~blocked))
-        assert sorted(test) == expected
+        assert test.tolist() == expected
 
 
 def test_known_cards_can_be_kept(small_world):
@@ -74,7 +72,7 @@ def test_fraud_scores_are_those_of_fraud_whatever_it_is_called(model, names):
     )
 
 
-@pytest.mark.parametrize("y", [["a", "b", "a", "b"], [0, 1, 2, 2], [0, 0, 0, 0]])
+@pytest.mark.parametrize("y", [["a", "b", "a", "b"], [0, 1, 2, 2], [1, 1, 2, 2], [0, 0, 0, 0]])
 def test_a_model_with_no_clear_class_of_fraud_is_refused(y):
     with pytest.raises(ValueError, match="Fit it on 1 for fraud"):
         fraud_scores(DummyClassifier().fit(np.eye(4), y), np.eye(4))

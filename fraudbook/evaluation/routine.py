@@ -26,7 +26,8 @@ def fraud_scores(model: Any, X: Any) -> np.ndarray:
     """
     classes = [str(name).lower() for name in getattr(model, "classes_", (0, 1))]
     is_fraud = [name in ("1", "1.0", "true", "fraud") for name in classes]
-    if len(classes) != 2 or sum(is_fraud) != 1:
+    # Beside 1, a 2 could as well be the fraud.
+    if len(classes) != 2 or sum(is_fraud) != 1 or {"2", "2.0"} & set(classes):
         raise ValueError(
             f"The model's classes are {classes}. Fit it on 1 for fraud and 0 for genuine."
         )

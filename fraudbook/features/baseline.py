@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fraudbook.features.batches import in_batches
+from fraudbook.features.batches import Job, in_batches
 from fraudbook.features.history import History, counts_before, ratio
 from fraudbook.table import check_count, plain_columns
 
@@ -22,8 +22,9 @@ def baseline_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Dat
     is the share of fraud among known labels, and 0 when there are none. A table with no `terminal`
     column gets the first nine.
 
-    The order of the rows means nothing. A card's payments with the same time count one another
-    only in the order of a `sequence` column, and without one, not at all.
+    The order of the rows means nothing. A card's payments in the same second go by the `sequence`
+    column, if there is one, and then smallest first. But a time on a whole minute may have been
+    rounded, as a date alone is, so such payments count one another only by their `sequence`.
 
     >>> from fraudbook import simulate_transactions
     >>> baseline_features(simulate_transactions(n_cards=100, n_days=10)).shape[1]
@@ -31,20 +32,20 @@ def baseline_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Dat
     """
     cards = plain_columns(transactions, "time", "card", "amount")
     check_count("delay_days", delay_days, minimum=0)
-    columns = {"amount": cards["amount"].to_numpy(copy=True)}
-    columns |= in_batches(_card_features, cards, "card")
+    jobs: list[Job] = [(_card_features, cards, "card")]
     if "terminal" in transactions:
         terminals = plain_columns(transactions, "time", "terminal", "fraud")
-        windows = partial(_terminal_windows, delay_days=delay_days)
-        columns |= in_batches(windows, terminals, "terminal")
+        jobs.append((partial(_terminal_windows, delay_days=delay_days), terminals, "terminal"))
+    columns = {"amount": cards["amount"].to_numpy(copy=True), **in_batches(*jobs)}
     return pd.DataFrame(columns, index=transactions.index, copy=False)
 
 
 def _card_features(transactions: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
     # The calendar needs no history, but inside a batch it is shared between the threads.
-    clock = transactions["time"].dt
-    yield "weekend", (clock.day_of_week.to_numpy() >= 5).astype(np.int64)
-    yield "night", (clock.hour.to_numpy() < 7).astype(np.int64)
+    clock = transactions["time"].dt.tz_localize(None)
+    hours = clock.array.asi8 // (np.timedelta64(1, "h") // np.timedelta64(1, clock.dt.unit))
+    yield "weekend", ((hours // 24 + 3) % 7 >= 5).astype(np.int64)  # day 0 was a Thursday
+    yield "night", (hours % 24 < 7).astype(np.int64)
     history = History(transactions, "card")
     amount = history.arrange(transactions["amount"].to_numpy())
     running = history.running(amount)

@@ -1,11 +1,9 @@
 """Time windows over each card's or terminal's own payments, without a loop over either."""
 
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
 
-from fraudbook.table import instants
+from fraudbook.table import instants, may_be_rounded
 
 
 class History:
@@ -14,16 +12,15 @@ class History:
     The table comes from `plain_columns`, in any order. Everything that the methods take or return
     is in the new layout: `arrange` brings a column in, and `restore` takes a result back.
 
-    An identifier's rows with the same time and the same `sequence`, or none, make one *moment*.
-    Nothing says which of them came first, so none is in another's past. Every slice starts and
-    stops between moments, which keeps the table's own order out of every feature.
+    An identifier's rows with the same time go by `sequence`, and then, if the clock is exact, by
+    `amount`. Those still level make one *moment*, and none of them is in another's past. Every
+    slice starts and stops between moments, which keeps the table's own order out of every feature.
     """
 
     def __init__(self, table: pd.DataFrame, identifier: str) -> None:
-        codes, times = pd.factorize(table[identifier], size_hint=1024)[0], instants(table["time"])
-        sequence = table["sequence"].to_numpy() if "sequence" in table else None
-        by_time = np.lexsort([times] if sequence is None else [sequence, times])
-        self._times = times[by_time]
+        codes, times = table[identifier].to_numpy(), instants(table["time"])
+        by_time = np.argsort(times, kind="stable")
+        self._times, self._unit = times[by_time], table["time"].dt.unit
         size, sizes = len(codes), np.bincount(codes)
         # NumPy sorts narrow integers in linear time.
         narrow = codes.astype(np.min_scalar_type(len(sizes)))
@@ -33,24 +30,32 @@ class History:
         self._first_key = self._codes * size
         self._keys = self._first_key + self._ranks
         self._order = by_time[self._ranks]
-        self._places = np.empty(size, dtype=np.intp)
-        self._places[self._order] = self._positions = np.arange(size)
+        self._positions = np.arange(size)
         #: Where each row's identifier begins.
         self.first = np.repeat(np.cumsum(sizes) - sizes, sizes)
-        self._sort_keys = [times] if sequence is None else [times, sequence]
+        #: Where each row's moment begins, and so where its past stops; and where the moment ends.
+        self.now, self.after_now = self._positions.copy(), self._positions + 1
+        self._settle_ties(table)
+        self._places = np.empty(size, dtype=np.intp)
+        self._places[self._order] = self._positions
 
-    @cached_property
-    def now(self) -> np.ndarray:
-        """Where each row's moment begins, and so where its past stops."""
-        begins = self.first == self._positions
-        for key in map(self.arrange, self._sort_keys):
-            begins[1:] |= key[1:] != key[:-1]
-        return np.maximum.accumulate(self._positions * begins)
-
-    @cached_property
-    def after_now(self) -> np.ndarray:
-        """Where each row's moment ends."""
-        return self.now + np.bincount(self.now)[self.now]
+    def _settle_ties(self, table: pd.DataFrame) -> None:
+        times = self._times[self._ranks]
+        repeats = (times[1:] == times[:-1]) & (self._codes[1:] == self._codes[:-1])
+        self._tied = tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
+        rows = self._order[tied]
+        keys = [self._codes[tied], times[tied]]
+        if "sequence" in table:
+            keys.append(table["sequence"].to_numpy()[rows])
+        if "amount" in table:
+            # On a rounded clock, any guess at the order could put a later payment in the past.
+            keys.append(np.where(may_be_rounded(times[tied]), 0, table["amount"].to_numpy()[rows]))
+        order = np.lexsort(keys[::-1])
+        self._order[tied] = rows[order]
+        changes = np.any([key[order][1:] != key[order][:-1] for key in keys], axis=0)
+        moment = np.append(0, np.cumsum(changes))[: len(tied)]
+        self.now[tied] = tied[np.searchsorted(moment, moment)]
+        self.after_now[tied] = self.now[tied] + np.bincount(moment)[moment]
 
     def arrange(self, column: np.ndarray) -> np.ndarray:
         """Bring values from the table's order into this layout."""
@@ -67,16 +72,23 @@ class History:
         row's own second, so that a window of labels never holds the row's own.
         """
         if days_ago:
-            limits = (self._times - np.timedelta64(days_ago, "D")).view(np.int64) + 1
+            wait = np.timedelta64(days_ago, "D") // np.timedelta64(1, self._unit)
+            limits = self._times.view(np.int64) - (wait - 1)
         else:
             limits = self._times.astype("datetime64[s]").astype(self._times.dtype).view(np.int64)
         ranks = self._count_below(self._times.view(np.int64), limits)
         return self._count_below(self._keys, self._first_key + ranks[self._ranks])
 
     def _count_below(self, values: np.ndarray, limits: np.ndarray) -> np.ndarray:
-        """`searchsorted` for limits that are sorted too, where a stable sort is a linear merge."""
-        merged = np.argsort(np.concatenate([limits, values]), kind="stable")
-        counts = np.flatnonzero(merged < len(limits))
+        """`searchsorted` for limits that are sorted too, where sorting both together is quicker."""
+        lowest, size = min(limits[0], values[0]), len(limits)
+        # The last bit marks the values, and the narrowest type that holds the rest is quickest.
+        merged = np.empty(2 * size, np.min_scalar_type(2 * (int(values[-1]) - int(lowest)) + 1))
+        merged[:size], merged[size:] = limits - lowest, values - lowest
+        merged <<= 1
+        merged[size:] |= 1
+        merged.sort()
+        counts = np.flatnonzero(merged & 1 == 0)
         counts -= self._positions
         return counts
 
@@ -86,9 +98,8 @@ class History:
         They restart at each identifier, so not even a rounding error crosses from another's rows.
         """
         # Rounding depends on the order of a sum, so within a moment the smallest value goes first.
-        shared = np.flatnonzero(self.after_now - self.now > 1)
-        values = values.copy()
-        values[shared] = values[shared][np.lexsort([values[shared], self.now[shared]])]
+        tied, values = self._tied, values.copy()
+        values[tied] = values[tied][np.lexsort([values[tied], self.now[tied]])]
         return pd.Series(values, copy=False).groupby(self._codes, sort=False).cumsum().to_numpy()
 
     def total(self, running: np.ndarray, stop: np.ndarray) -> np.ndarray:

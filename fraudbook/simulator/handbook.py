@@ -72,7 +72,7 @@ def simulate_transactions(
     scenario[stolen] = 3
     amount[stolen] = np.round(amount[stolen] * 5, 2)
     columns = {
-        "time": first_day + second,
+        "time": first_day + second.astype("timedelta64[s]"),
         "card": card,
         "terminal": terminal,
         "amount": amount,

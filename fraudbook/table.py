@@ -153,7 +153,7 @@ def group_codes(identifiers: Any) -> np.ndarray:
         names = np.array([n if isinstance(n, str) else str(n).removesuffix(".0") for n in names])
     ranks = pd.factorize(names, sort=True)[0]
     nameless = np.flatnonzero(codes < 0)
-    codes = np.append(ranks, 0)[codes]
+    np.take(np.append(ranks, 0), codes, out=codes, mode="wrap")
     codes[nameless] = ranks.max(initial=-1) + 1 + np.arange(len(nameless))
     return codes
 
@@ -178,7 +178,8 @@ def time_order(transactions: pd.DataFrame) -> np.ndarray:
     """Return the rows' positions by time. Ties fall by what was paid, and never by the label."""
     times = instants(transactions["time"])
     order = np.argsort(times, kind="stable")
-    is_tied = pd.Index(times[order]).duplicated(keep=False)
+    repeats = np.diff(times[order].view(np.int64)) == 0
+    is_tied = (np.append(repeats, False) | np.append(False, repeats))[: len(order)]
     tied = order[is_tied]
     keys = [times[tied]]
     for name in filter(transactions.__contains__, ("sequence", "card", "terminal", "amount")):

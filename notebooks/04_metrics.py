@@ -558,11 +558,11 @@ show(
 # picture shows why that is wrong. A hard week is hard for both, so their luck largely cancels, and
 # the logistic model stays ahead. **To compare two detectors, read the interval of the gain.**
 #
-# `compare` does all this on the results of `predict_folds`, with 1,000 resamples of terminals, so
-# its intervals differ a little from ours. Each gain is over the `baseline`, now the logistic
-# model. The verdict is a **tie** when the gain's interval includes zero, which means that this
-# much data cannot separate the two. To see a tie, we add a medium tree, which may ask four
-# questions.
+# `compare` does all this on the results of `predict_folds`, with 1,000 resamples. It allows for
+# frauds that share a card as well as a terminal, so its intervals are a little wider than ours.
+# Each gain is over the `baseline`, now the logistic model. The verdict is a **tie** when the gain's
+# interval includes zero, which means that this much data cannot separate the two. To see a tie, we
+# add a medium tree, which may ask four questions.
 
 # %%
 medium = DecisionTreeClassifier(max_depth=4, random_state=SEED)
@@ -578,6 +578,13 @@ Markdown(f"""
 comparison is much sharper: it puts the model's lead over a small tree between
 {-rival["gain high"]:.2f} and {-rival["gain low"]:.2f}.
 """)
+
+# %% [markdown]
+# `compare` takes two more precautions. AP gives every fraud in a run of equal scores the precision
+# at the *end* of that run, so adding mere noise to a coarse score tends to raise it. If a gain
+# would vanish once equal scores were put in random order, the interval is widened to say so. And a
+# week is only one training of the model. Given several folds, the table adds the gain in the
+# `worst fold` and the `best fold`, which can lie far outside the interval.
 
 # %% tags=["claim"]
 assert intervals.loc["small tree", "high"] > best["AP"], "own intervals overlap widely"
@@ -630,9 +637,10 @@ week. Resampling whole terminals gives {by_terminal:.2f}.
 # Eighteen weeks measure the real width only roughly. The terminals' figure is within the error of
 # that measurement, and the payments' figure falls clearly short. Drawing payments counts ten
 # frauds at one terminal as ten pieces of evidence, when they are nearer to one. Intervals that are
-# too narrow turn ties into discoveries, which is why `compare` draws terminals. Frauds cluster on
-# cards too, but less tightly (exercise 3). Remember as well what no resample of the test week can
-# show: the luck of training, or a change in how criminals work.
+# too narrow turn ties into discoveries, which is why `compare` draws whole groups. Here frauds
+# cluster on terminals, and less tightly on cards (exercise 3). In your data it may be the other way
+# round, so it allows for both. Remember as well what no resample of the test week can show: the
+# luck of training, or a change in how criminals work.
 
 # %% tags=["claim"]
 # A standard deviation of 18 normal values has a 95% interval of 0.75 to 1.50 times itself.
@@ -718,7 +726,7 @@ for unit in ["card", "terminal"]:
 # %% [markdown] tags=["solution"]
 # Cards give an interval not much wider than payments do. A bad terminal's frauds are spread over
 # many cards, so drawing cards breaks up the very groups that matter. In your own data, look for
-# what one attack has in common. If you are unsure, try each candidate and report the widest interval.
+# what one attack has in common. If you are unsure, give `compare` every candidate as its `groups`.
 
 # %% tags=["claim"]
 assert by_card < (by_payment + by_terminal) / 2, "not much wider than payments do"

@@ -601,7 +601,7 @@ by_kernel = {
 }
 
 # %%
-kernels = compare(by_kernel, baseline="rbf").drop(columns=["low", "high"])
+kernels = compare(by_kernel, baseline="rbf")[["AP", "gain", "gain low", "gain high", "verdict"]]
 kernels.insert(0, "AUC", compare(by_kernel, metric="AUC")["AUC"])
 kernels.insert(0, "C", best_c)
 kernels.round(3)

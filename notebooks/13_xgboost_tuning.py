@@ -655,9 +655,9 @@ print(f"The whole search again: {again.table['new fits'].sum()} new fits.")
 print(f"Its first candidate, with one label changed: {anew.winner['new fits']}.")
 
 # %% [markdown]
-# A graphics card can shorten the night: set `DEVICE = "cuda"`, with the `xgboost` package in place
-# of `xgboost-cpu`. If it finds no GPU that it can use, XGBoost itself only warns, and carries on
-# with the CPU. The book's helpers raise an error, so that you find out before you go to bed.
+# An NVIDIA graphics card can shorten the night: set `DEVICE = "cuda"`. If it finds no GPU that it
+# can use, XGBoost itself only warns, and carries on with the CPU. The book's helpers raise an error,
+# so that you find out before you go to bed.
 #
 # ## Which settings do we keep?
 #

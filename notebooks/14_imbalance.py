@@ -267,7 +267,16 @@ results = {
     for family, pipelines in models.items()
 }
 verdicts = {family: compare(rows) for family, rows in results.items()}
-pd.concat(verdicts)[["AP", "gain", "gain low", "gain high", "verdict"]].round(3)
+pd.concat(verdicts)[["AP", "gain", "gain low", "gain high", "worst fold", "best fold"]].round(3)
+
+# %% tags=["remove-input"]
+weighting = verdicts["logistic"].loc["class weights"]
+Markdown(f"""
+Read the last two columns beside the interval. Class weights cost the logistic model
+{-weighting["gain"]:.2f} on average, but {-weighting["best fold"]:.2f} in one fold and
+{-weighting["worst fold"]:.2f} in another. The interval covers only the luck of the test rows. Each
+fold also has a training week of its own, so trust the direction of this loss more than its size.
+""")
 
 # %% tags=["hide-input"]
 fig, axes = plt.subplots(1, 2, figsize=(7, 2.5), sharex=True, sharey=True)
@@ -289,6 +298,9 @@ undersampling.
 """)
 
 # %% tags=["claim"]
+assert weighting["worst fold"] < weighting["gain low"] < weighting["best fold"] < 0, (
+    "trust the direction of this loss more than its size"
+)
 for table in verdicts.values():
     assert "better" not in set(table["verdict"]), "none ranks payments better than leaving alone"
     assert table["gain"].idxmin() == "random undersampling", "Random undersampling loses most"

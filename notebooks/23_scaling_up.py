@@ -469,8 +469,8 @@ assert [speed_up(rounds, 256) for rounds in shapes.values()] == [240, 48, 12], (
 #   give `staged_search` a `checkpoint` folder.
 # - **Last digits may differ** between processors, and a near tie may then fall the other way.
 #
-# For an NVIDIA GPU, install `xgboost` in place of `xgboost-cpu`, and pass `device="cuda"` to
-# `book_xgboost`. Of the book's models, only XGBoost can use it, and the features stay on the
+# For an NVIDIA GPU, pass `device="cuda"` to `book_xgboost`.
+# Of the book's models, only XGBoost can use it, and the features stay on the
 # processor. Give each GPU one worker. Expect slightly different trees, and time one fit before you
 # commit: a week of payments may be too few to repay copying them to the GPU. Without a usable one,
 # XGBoost only warns and carries on with the processor, so `book_xgboost` checks first and stops.

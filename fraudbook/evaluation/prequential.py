@@ -6,7 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fraudbook.table import calendar_days, check_count, check_day, plain_columns, time_order
+from fraudbook.table import (
+    as_floats,
+    calendar_days,
+    check_count,
+    check_day,
+    check_table,
+    group_codes,
+    time_order,
+)
 
 Fold = tuple[np.ndarray, np.ndarray]
 NO_DATES = "X has no dates to split on. Pass cv=list(splitter.split(transactions))."
@@ -66,9 +74,8 @@ class PrequentialSplit:
         """Yield each fold's training and test positions, earliest fold first, in time order."""
         if y is not None and "time" not in getattr(transactions, "columns", ()):
             raise ValueError(NO_DATES)  # scikit-learn has handed over the features
-        table = plain_columns(transactions, "time", "card", "fraud")
-        days = calendar_days(table)
-        cards, labels = table["card"].to_numpy(), table["fraud"].to_numpy()
+        check_table(transactions, "time", "card", "fraud")
+        days = calendar_days(transactions)
         periods = self.periods().to_numpy().astype("datetime64[D]")
         if periods.min() < days.min() or periods.max() > days.max():
             raise ValueError(
@@ -76,9 +83,15 @@ class PrequentialSplit:
                 f"{days.min()} to {days.max()}. Move start, or ask for fewer or shorter folds."
             )
 
+        # Folds often cover a small part of a long table, so the rest is set aside at once.
+        inside = np.flatnonzero((days >= periods.min()) & (days <= periods.max()))
+        table = transactions.iloc[inside]
+        order = time_order(table)
+        positions, labels = inside[order], as_floats(table["fraud"])[order]
+        days, cards = days[positions], group_codes(table["card"])[order]
+
         def rows(first: np.datetime64, last: np.datetime64) -> np.ndarray:
-            found = np.flatnonzero((days >= first) & (days <= last) & ~np.isnan(labels))
-            return found[time_order(transactions.iloc[found])]
+            return np.flatnonzero((days >= first) & (days <= last) & ~np.isnan(labels))
 
         folds = []
         for number, (train_from, train_to, test_from, test_to) in enumerate(periods, start=1):
@@ -88,7 +101,7 @@ class PrequentialSplit:
                 test = test[~self._blocked(cards, days, frauds, test)]
             _check_part(labels[train], f"Fold {number}'s training days", train_from, train_to)
             _check_part(labels[test], f"Fold {number}'s test days", test_from, test_to)
-            folds.append((train, test))
+            folds.append((positions[train], positions[test]))
         return iter(folds)
 
     def describe(self, transactions: pd.DataFrame) -> pd.DataFrame:

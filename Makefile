@@ -6,7 +6,7 @@ READY := .venv/installed
 DEV_READY := .venv/installed-dev
 COLAB := .cache/colab
 NEWEST := .cache/newest
-# Away from the pins, claims are asserted but outputs not compared, and a deprecation may show.
+# Away from the pins, each chapter must reach its end. A broken claim or a deprecation only shows.
 UNPINNED := --nbval-lax -W default::DeprecationWarning -W default::PendingDeprecationWarning \
 	-W default::FutureWarning
 COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 \

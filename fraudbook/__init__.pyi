@@ -50,7 +50,7 @@ from .evaluation import (
     recall_by_scenario as recall_by_scenario,
     score_folds as score_folds,
 )
-from .exercises import check as check
+from .exercises import check as check, claim as claim
 from .features import baseline_features as baseline_features
 from .fitted_folds import fit_folds as fit_folds
 from .holdout import (

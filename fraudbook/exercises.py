@@ -1,5 +1,6 @@
-"""The check under each exercise."""
+"""The check under each exercise, and the guard behind each conclusion."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,20 @@ import pandas as pd
 
 CORRECT = "Correct."
 UNSOLVED = "Not solved yet: replace the ... above with your answer."
+#: The variable that `make test` and `make run` set, so that a broken claim fails.
+STRICT = "FRAUDBOOK_STRICT"
+
+
+def claim(holds: Any, sentence: str) -> None:
+    """Say so if the chapter's `sentence` is not true of this run. Under `make test`, fail.
+
+    >>> claim(0.68 > 0.64, "XGBoost beats the forest")
+    """
+    if not holds:
+        note = f"In this run, the text no longer holds where it says: “{sentence}”"
+        if os.environ.get(STRICT):
+            raise AssertionError(note)
+        print(note)
 
 
 def check(answer: Any, expected: Any, hint: str, tolerance: float = 1e-6) -> None:

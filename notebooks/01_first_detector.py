@@ -22,7 +22,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from fraudbook import PrequentialSplit, baseline_features, simulate_transactions
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import FRAUD, GENUINE, SCENARIOS, plot_folds, show, use_style
 
 use_style()
@@ -137,8 +137,8 @@ criminals at work. When one class is this much rarer than the other, the data is
 """)
 
 # %% tags=["claim"]
-assert 9_000 < daily["size"].mean() < 11_000, "A bank sees ten thousand card payments a day"
-assert daily["sum"].iloc[:7].mean() < daily["sum"].iloc[30:].mean() / 2, "The climb in April"
+claim(9_000 < daily["size"].mean() < 11_000, "A bank sees ten thousand card payments a day")
+claim(daily["sum"].iloc[:7].mean() < daily["sum"].iloc[30:].mean() / 2, "The climb in April")
 
 # %% [markdown]
 # ## What should the model look at?
@@ -161,10 +161,10 @@ features.groupby(transactions["fraud"])[examples].mean().round(2)
 
 # %% tags=["claim"]
 means = features.groupby(transactions["fraud"]).mean()
-assert features.shape[1] == 15, "four of the 15 features"
-assert means.loc[1, "amount"] > means.loc[0, "amount"], "On average, frauds are larger"
-assert means.loc[1, "terminal_risk_7d"] > 10 * means.loc[0, "terminal_risk_7d"], (
-    "a far worse record"
+claim(features.shape[1] == 15, "four of the 15 features")
+claim(means.loc[1, "amount"] > means.loc[0, "amount"], "On average, frauds are larger")
+claim(
+    means.loc[1, "terminal_risk_7d"] > 10 * means.loc[0, "terminal_risk_7d"], "a far worse record"
 )
 
 # %% [markdown]
@@ -273,17 +273,19 @@ by_kind.rename(index=SCENARIOS)
 # the limit that it puts on any model.
 
 # %% tags=["claim"]
-assert caught > 20 * by_chance, "many times more fraud than chance would"
+claim(caught > 20 * by_chance, "many times more fraud than chance would")
 top = alerts[alerts["rank"] <= 30]
-assert top["fraud"].mean() > 0.8 > alerts["fraud"].mean(), "a shorter list would be more precise"
-assert top["fraud"].sum() < caught, "and would miss more"
-assert alerts["fraud"].head(8).mean() > 0.8, "A good start"
-assert by_kind.loc[2, "missed"] > by_kind["missed"].sum() / 2, (
-    "Most of the misses are at compromised terminals"
+claim(top["fraud"].mean() > 0.8 > alerts["fraud"].mean(), "a shorter list would be more precise")
+claim(top["fraud"].sum() < caught, "and would miss more")
+claim(alerts["fraud"].head(8).mean() > 0.8, "A good start")
+claim(
+    by_kind.loc[2, "missed"] > by_kind["missed"].sum() / 2,
+    "Most of the misses are at compromised terminals",
 )
 unseen = week[week["missed"] & (week["scenario"] == 2)].index
-assert (features.loc[unseen, "terminal_risk_7d"] == 0).mean() > 0.5, (
-    "until the first complaint arrives there is nothing to set them apart"
+claim(
+    (features.loc[unseen, "terminal_risk_7d"] == 0).mean() > 0.5,
+    "until the first complaint arrives there is nothing to set them apart",
 )
 
 # %% [markdown]
@@ -313,10 +315,11 @@ Accuracy prefers the useless one.
 """)
 
 # %% tags=["claim"]
-assert idle > 0.99 and verdicts.loc["never alert", "frauds caught"] == 0, (
-    "99% accurate and catches nothing"
+claim(
+    idle > 0.99 and verdicts.loc["never alert", "frauds caught"] == 0,
+    "99% accurate and catches nothing",
 )
-assert idle > ours and caught > frauds / 2, "Accuracy prefers the useless one"
+claim(idle > ours and caught > frauds / 2, "Accuracy prefers the useless one")
 
 # %% [markdown]
 # Nearly every payment is genuine, so nearly all of the accuracy is earned by waving payments
@@ -383,7 +386,7 @@ recall.to_frame("recall").round(2)
 # it stops, which is the subject of [chapter 15](15_thresholds_and_money.ipynb).
 
 # %% tags=["claim"]
-assert recall[200] - recall[100] < 0.05, "Doubling the list adds only a few points of recall"
+claim(recall[200] - recall[100] < 0.05, "Doubling the list adds only a few points of recall")
 
 # %% [markdown]
 # ## Further reading

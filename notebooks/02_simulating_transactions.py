@@ -21,7 +21,7 @@ from IPython.display import Markdown
 from scipy import stats
 
 from fraudbook import simulate_transactions
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import FRAUD, GENUINE, NEUTRAL, PALETTE, SCENARIOS, show, use_style
 from fraudbook.simulator import simulate_world
 
@@ -279,13 +279,13 @@ show(
 # %% tags=["claim"]
 hit = frauds[frauds["scenario"] == 2]
 june, august = (set(hit.loc[hit["time"].dt.month == month, "terminal"]) for month in (6, 8))
-assert len(june & august) < 0.05 * len(august), "hardly ever those that were bad in June"
-assert daily[2].iloc[:14].mean() < daily[2].iloc[28:].mean() / 2, "still filling with criminals"
-assert tiny.loc[at_terminal | on_card, "amount"].median() < 10, "both victims deal in small sums"
-assert 1 not in set(tiny["scenario"]), "a world of this size can go without it"
-assert (tiny.groupby("terminal")["card"].nunique() > 1).any(), "cards share terminals"
-assert 1_700_000 < len(transactions) < 2_000_000, "nearly two million payments"
-assert untouched["amount"].skew() > 0.5, "the amounts have a long tail"
+claim(len(june & august) < 0.05 * len(august), "hardly ever those that were bad in June")
+claim(daily[2].iloc[:14].mean() < daily[2].iloc[28:].mean() / 2, "still filling with criminals")
+claim(tiny.loc[at_terminal | on_card, "amount"].median() < 10, "both victims deal in small sums")
+claim(1 not in set(tiny["scenario"]), "a world of this size can go without it")
+claim((tiny.groupby("terminal")["card"].nunique() > 1).any(), "cards share terminals")
+claim(1_700_000 < len(transactions) < 2_000_000, "nearly two million payments")
+claim(untouched["amount"].skew() > 0.5, "the amounts have a long tail")
 
 # %% [markdown]
 # ## What does each kind of fraud look like?
@@ -384,24 +384,26 @@ for genuine payments, so only the terminal's history can give them away.
 """)
 
 # %% tags=["claim"]
-assert kinds.loc[2, "share of fraud"] > 0.5, "Most fraud"
-assert stats.ks_2samp(hit["amount"], genuine["amount"][::50]).statistic < 0.05, "looks ordinary"
-assert stats.ks_2samp(hit["time"].dt.hour, genuine["time"][::50].dt.hour).statistic < 0.03, (
-    "the hours are the same as ever"
+claim(kinds.loc[2, "share of fraud"] > 0.5, "Most fraud")
+claim(stats.ks_2samp(hit["amount"], genuine["amount"][::50]).statistic < 0.05, "looks ordinary")
+claim(
+    stats.ks_2samp(hit["time"].dt.hour, genuine["time"][::50].dt.hour).statistic < 0.03,
+    "the hours are the same as ever",
 )
-assert (frauds.loc[frauds["scenario"] == 1, "amount"] > 220).all(), "one cut finds every such fraud"
-assert genuine["amount"].max() <= 220, "Every amount over €220 is fraud"
+claim((frauds.loc[frauds["scenario"] == 1, "amount"] > 220).all(), "one cut finds every such fraud")
+claim(genuine["amount"].max() <= 220, "Every amount over €220 is fraud")
 spell = terminal_rows.loc[terminal_rows["scenario"] == 2, "time"]
-assert terminal_rows.loc[spell.index[0] : spell.index[-1], "fraud"].all(), "every payment is fraud"
-assert terminal_rows.loc[terminal_rows["amount"].idxmax(), "scenario"] in (1, 3), "of another kind"
-assert 21 <= (spell.max() - spell.min()).days < 28, "For four weeks in July"
+claim(terminal_rows.loc[spell.index[0] : spell.index[-1], "fraud"].all(), "every payment is fraud")
+claim(terminal_rows.loc[terminal_rows["amount"].idxmax(), "scenario"] in (1, 3), "of another kind")
+claim(21 <= (spell.max() - spell.min()).days < 28, "For four weeks in July")
 typical = card_rows.groupby("scenario")["amount"].median()
-assert typical[3] > 3 * typical[0], "These frauds stand out against the card's own habits"
+claim(typical[3] > 3 * typical[0], "These frauds stand out against the card's own habits")
 band = card_rows.loc[card_rows["fraud"] == 0, "amount"].max()
 strays = card_rows[(card_rows["fraud"] == 1) & (card_rows["amount"] <= band)]
-assert (strays["scenario"] == 2).mean() > 0.5, "usually a visit to a compromised terminal"
-assert (frauds.loc[frauds["scenario"] == 3, "amount"] <= 220).mean() > 0.3, (
-    "a fixed limit would wave through"
+claim((strays["scenario"] == 2).mean() > 0.5, "usually a visit to a compromised terminal")
+claim(
+    (frauds.loc[frauds["scenario"] == 3, "amount"] <= 220).mean() > 0.3,
+    "a fixed limit would wave through",
 )
 
 # %% [markdown]
@@ -437,10 +439,10 @@ rule, an alert on anything over €150, goes from {full["precision"]:.0%} to
 """)
 
 # %% tags=["claim"]
-assert shrunken["fraud rate"] > 5 * full["fraud rate"], "lifts the fraud rate"
-assert shrunken["precision"] > 2 * full["precision"], "The rule is no cleverer"
-assert abs(sampled["precision"] - full["precision"]) < 0.03, "Sampling keeps the task much the same"
-assert abs(sampled["fraud rate"] / full["fraud rate"] - 1) < 0.3, "keeps the task much the same"
+claim(shrunken["fraud rate"] > 5 * full["fraud rate"], "lifts the fraud rate")
+claim(shrunken["precision"] > 2 * full["precision"], "The rule is no cleverer")
+claim(abs(sampled["precision"] - full["precision"]) < 0.03, "Sampling keeps the task much the same")
+claim(abs(sampled["fraud rate"] / full["fraud rate"] - 1) < 0.3, "keeps the task much the same")
 
 # %% [markdown]
 # The rule is no cleverer. Fraud is just easier to hit when there is more of it. Sampling from the
@@ -537,9 +539,9 @@ wait.groupby(probed["scenario"]).median().round().to_frame("median wait (s)")
 # since we designed the fraud and then the feature. It is the simulator's weakness in miniature.
 
 # %% tags=["claim"]
-assert not tiny.loc[tiny["terminal"] == till, "fraud"].any(), "the terminal is clean"
+claim(not tiny.loc[tiny["terminal"] == till, "fraud"].any(), "the terminal is clean")
 waits = wait.groupby(probed["scenario"]).median()
-assert waits[4] < 60 and waits[0] > 3600, "seconds since the last payment, where hours are usual"
+claim(waits[4] < 60 and waits[0] > 3600, "seconds since the last payment, where hours are usual")
 
 # %% [markdown]
 # ## Further reading

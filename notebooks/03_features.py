@@ -29,7 +29,7 @@ from fraudbook import (
     predict_folds,
     simulate_transactions,
 )
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import (
     FRAUD,
     GENUINE,
@@ -250,11 +250,11 @@ leaks = {name: sees_the_future(make, small, NOW) for name, make in suspects.item
 pd.Series(leaks).to_frame("sees the future")
 
 # %% tags=["claim"]
-assert not sees_the_future(baseline_features, small, NOW), "none of them will notice"
-assert rows.loc[rows["scenario"] == 3, "time"].diff().max().days > 14, "compromised more than once"
-assert all(leaks.values()), "here are two common leaks"
+claim(not sees_the_future(baseline_features, small, NOW), "none of them will notice")
+claim(rows.loc[rows["scenario"] == 3, "time"].diff().max().days > 14, "compromised more than once")
+claim(all(leaks.values()), "here are two common leaks")
 jumps = [ours.loc[rows.index, f"card_mean_{days}d"].diff().std() for days in WINDOWS]
-assert jumps == sorted(jumps, reverse=True), "A short window is noisy. A long one is steady"
+claim(jumps == sorted(jumps, reverse=True), "A short window is noisy. A long one is steady")
 
 # %% [markdown]
 # ## What do the features reveal?
@@ -327,16 +327,16 @@ instant labels, only {unseen_instant:.0%} would.
 # gone, the risk stays high and casts suspicion on honest customers.
 
 # %% tags=["claim"]
-assert unseen > 0.2 and unseen_instant < unseen / 4, "The label delay hides the start"
-assert profile.loc[3, "amount"] > 2.5 * profile.loc[3, "card_mean_30d"], "several times the mean"
-assert abs(profile.loc[2, "amount"] / profile.loc[0, "amount"] - 1) < 0.1, "the amount is ordinary"
-assert 0.4 < profile.loc[2, "terminal_risk_7d"] < 0.8, "the risk is high, but well short of 1"
+claim(unseen > 0.2 and unseen_instant < unseen / 4, "The label delay hides the start")
+claim(profile.loc[3, "amount"] > 2.5 * profile.loc[3, "card_mean_30d"], "several times the mean")
+claim(abs(profile.loc[2, "amount"] / profile.loc[0, "amount"] - 1) < 0.1, "the amount is ordinary")
+claim(0.4 < profile.loc[2, "terminal_risk_7d"] < 0.8, "the risk is high, but well short of 1")
 clock = profile[["night", "weekend"]]
-assert (clock - clock.loc[0]).abs().max().max() < 0.06, "night and weekend barely differ"
+claim((clock - clock.loc[0]).abs().max().max() < 0.06, "night and weekend barely differ")
 spell = visits.loc[visits["scenario"] == 2, "time"]
 after = visits.index[visits["time"] > spell.max()]
-assert features.loc[spell.index[0], "terminal_risk_7d"] == 0, "the criminals work unseen"
-assert features.loc[after[0], "terminal_risk_7d"] > 0.8, "the risk stays high"
+claim(features.loc[spell.index[0], "terminal_risk_7d"] == 0, "the criminals work unseen")
+claim(features.loc[after[0], "terminal_risk_7d"] > 0.8, "the risk stays high")
 
 # %% [markdown]
 # ## Where people go wrong: ignoring the delay
@@ -393,8 +393,8 @@ are missing, the same model scores {used:.2f}.
 """)
 
 # %% tags=["claim"]
-assert verdicts["gain low"].iloc[1] > 0.15, "a model looks far better on paper"
-assert verdicts["verdict"].iloc[2] == "worse", "while getting worse in use"
+claim(verdicts["gain low"].iloc[1] > 0.15, "a model looks far better on paper")
+claim(verdicts["verdict"].iloc[2] == "worse", "while getting worse in use")
 
 # %% [markdown]
 # The leak does two kinds of damage. It promises a score that cannot be delivered. It also gives
@@ -480,8 +480,9 @@ worth.round(3)
 # stolen cards would be blocked sooner.
 
 # %% tags=["claim"]
-assert worth.loc["3 days", "gain"] > 0.1 and worth.loc["3 days", "verdict"] == "better", (
-    "Four days sooner is worth more than 0.1 of AP"
+claim(
+    worth.loc["3 days", "gain"] > 0.1 and worth.loc["3 days", "verdict"] == "better",
+    "Four days sooner is worth more than 0.1 of AP",
 )
 
 # %% [markdown]

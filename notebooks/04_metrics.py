@@ -35,7 +35,7 @@ from fraudbook import (
     score_folds,
     simulate_transactions,
 )
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import NEUTRAL, PALETTE, SCENARIOS, show, use_style
 
 use_style()
@@ -160,11 +160,11 @@ show(
 # ([chapter 15](15_thresholds_and_money.ipynb)). To compare *models*, we would rather not choose.
 
 # %% tags=["claim"]
-assert matrix[0, 0] > 0.99 * len(y), "The true negatives dwarf everything else"
-assert np.isclose(ours["MCC"], np.corrcoef(y, alert)[0, 1]), "the ordinary correlation"
-assert sweep["recall"].is_monotonic_decreasing, "A higher threshold buys precision with recall"
-assert sweep["precision"].iloc[-1] > sweep["precision"].iloc[0] + 0.3, "buys precision"
-assert np.ptp(sweep.loc[0.1:0.7, ["F1", "MCC"]].to_numpy()) < 0.1, "a wide plateau"
+claim(matrix[0, 0] > 0.99 * len(y), "The true negatives dwarf everything else")
+claim(np.isclose(ours["MCC"], np.corrcoef(y, alert)[0, 1]), "the ordinary correlation")
+claim(sweep["recall"].is_monotonic_decreasing, "A higher threshold buys precision with recall")
+claim(sweep["precision"].iloc[-1] > sweep["precision"].iloc[0] + 0.3, "buys precision")
+claim(np.ptp(sweep.loc[0.1:0.7, ["F1", "MCC"]].to_numpy()) < 0.1, "a wide plateau")
 
 # %% [markdown]
 # ## Is the ranking right?
@@ -259,14 +259,14 @@ describes lists that nobody could check. That is why AP is this book's main meas
 
 # %% tags=["claim"]
 gap = ranking.loc["small tree"] - ranking.loc["full tree"]
-assert abs(gap["AUC"]) < 0.02 and gap["AP"] > 0.15, "AUC can hardly tell the two trees apart"
+claim(abs(gap["AUC"]) < 0.02 and gap["AP"] > 0.15, "AUC can hardly tell the two trees apart")
 (_, few, _, small_tp), (_, more, _, full_tp) = (
     confusion(y, scores[name] >= THRESHOLD) for name in ["small tree", "full tree"]
 )
-assert abs(full_tp / small_tp - 1) < 0.1, "They find about the same share of the fraud"
-assert more > 3 * few, "the full tree raises several times as many false alarms"
-assert np.isclose(average_precision(y, np.zeros(len(y))), y.mean()), "Guessing gets the fraud rate"
-assert len(np.unique(scores["full tree"])) == 2, "The full tree gives only two scores"
+claim(abs(full_tp / small_tp - 1) < 0.1, "They find about the same share of the fraud")
+claim(more > 3 * few, "the full tree raises several times as many false alarms")
+claim(np.isclose(average_precision(y, np.zeros(len(y))), y.mean()), "Guessing gets the fraud rate")
+claim(len(np.unique(scores["full tree"])) == 2, "The full tree gives only two scores")
 
 # %% [markdown]
 # ## Where people go wrong: joining the dots
@@ -319,11 +319,11 @@ at {smooth["trapezoid"]:.2f}.
 # `average_precision_score`.
 
 # %% tags=["claim"]
-assert len(np.unique(scores["small tree"])) == 4, "only four distinct scores"
-assert tree["trapezoid"] > smooth["trapezoid"] > tree["AP"], (
-    "lifts a small tree past a better model"
+claim(len(np.unique(scores["small tree"])) == 4, "only four distinct scores")
+claim(
+    tree["trapezoid"] > smooth["trapezoid"] > tree["AP"], "lifts a small tree past a better model"
 )
-assert abs(smooth["trapezoid"] - smooth["AP"]) < 0.002, "the rule makes no difference"
+claim(abs(smooth["trapezoid"] - smooth["AP"]) < 0.002, "the rule makes no difference")
 
 # %% [markdown]
 # ## Are the probabilities right?
@@ -383,13 +383,14 @@ losses.round(3)
 
 # %% tags=["claim"]
 change = losses.loc["logistic ÷ 10"] - losses.loc["logistic"]
-assert abs(change["AP"]) < 1e-6 and (change.iloc[1:] > 0).all(), "leaves AP alone, raises both"
-assert np.allclose(*losses.iloc[:2, 1:].to_numpy(), rtol=0.15), "about level with it"
+claim(abs(change["AP"]) < 1e-6 and (change.iloc[1:] > 0).all(), "leaves AP alone, raises both")
+claim(np.allclose(*losses.iloc[:2, 1:].to_numpy(), rtol=0.15), "about level with it")
 briers = losses["Brier × 100"]
-assert briers["full tree"] < briers["the fraud rate"], "a little ahead of the yardstick"
-assert set(scores["full tree"]) == {0, 1}, "only ever says 0 or 1"
-assert losses.loc["full tree", "log-loss"] > 3 * losses.loc["the fraud rate", "log-loss"], (
-    "far worse than knowing nothing"
+claim(briers["full tree"] < briers["the fraud rate"], "a little ahead of the yardstick")
+claim(set(scores["full tree"]) == {0, 1}, "only ever says 0 or 1")
+claim(
+    losses.loc["full tree", "log-loss"] > 3 * losses.loc["the fraud rate", "log-loss"],
+    "far worse than knowing nothing",
 )
 
 # %% [markdown]
@@ -483,13 +484,13 @@ by_kind.rename(index=SCENARIOS).round(2)
 # terminals, where the label delay hides the start of each attack.
 
 # %% tags=["claim"]
-assert at_k > cp["logistic"] + 0.05, "That is too generous"
-assert np.isclose(cp["perfect scores"], fraudulent_cards / (7 * ALERTS_PER_DAY)), "this ceiling"
-assert (daily.iloc[:3].mean() > daily.iloc[-3:].mean()).all(), "they grow scarcer"
-assert (by_kind.loc[1].iloc[1:] == 1).all(), "The trees catch every large amount"
-assert 0.7 < by_kind.loc[1, "logistic"] < 1, "The logistic model lets a few through"
-assert by_kind.loc[3].idxmax() == "logistic", "finds more of the frauds on compromised cards"
-assert (by_kind.idxmin() == 2).all(), "All three do worst at compromised terminals"
+claim(at_k > cp["logistic"] + 0.05, "That is too generous")
+claim(np.isclose(cp["perfect scores"], fraudulent_cards / (7 * ALERTS_PER_DAY)), "this ceiling")
+claim((daily.iloc[:3].mean() > daily.iloc[-3:].mean()).all(), "they grow scarcer")
+claim((by_kind.loc[1].iloc[1:] == 1).all(), "The trees catch every large amount")
+claim(0.7 < by_kind.loc[1, "logistic"] < 1, "The logistic model lets a few through")
+claim(by_kind.loc[3].idxmax() == "logistic", "finds more of the frauds on compromised cards")
+claim((by_kind.idxmin() == 2).all(), "All three do worst at compromised terminals")
 
 # %% [markdown]
 # ## How sure are we?
@@ -587,11 +588,11 @@ comparison is much sharper: it puts the model's lead over a small tree between
 # `worst fold` and the `best fold`, which can lie far outside the interval.
 
 # %% tags=["claim"]
-assert intervals.loc["small tree", "high"] > best["AP"], "own intervals overlap widely"
-assert draws["logistic"].corr(draws["small tree"]) > 0.8, "A hard week is hard for both"
-assert intervals.loc["gain", "low"] > 0 and rival["verdict"] == "worse", "stays ahead"
-assert verdicts.loc["medium tree", "verdict"] == "tie", "To see a tie, we add a medium tree"
-assert rival["gain high"] - rival["gain low"] < (best["high"] - best["low"]) / 2, "much sharper"
+claim(intervals.loc["small tree", "high"] > best["AP"], "own intervals overlap widely")
+claim(draws["logistic"].corr(draws["small tree"]) > 0.8, "A hard week is hard for both")
+claim(intervals.loc["gain", "low"] > 0 and rival["verdict"] == "worse", "stays ahead")
+claim(verdicts.loc["medium tree", "verdict"] == "tie", "To see a tie, we add a medium tree")
+claim(rival["gain high"] - rival["gain low"] < (best["high"] - best["low"]) / 2, "much sharper")
 
 # %% [markdown]
 # ## Where people go wrong: resampling payments
@@ -644,8 +645,8 @@ week. Resampling whole terminals gives {by_terminal:.2f}.
 
 # %% tags=["claim"]
 # A standard deviation of 18 normal values has a 95% interval of 0.75 to 1.50 times itself.
-assert len(weeks) == 18 and 0.75 < by_terminal / real < 1.5, "within the error of that measurement"
-assert by_payment < 0.7 * real, "the payments' figure falls clearly short"
+claim(len(weeks) == 18 and 0.75 < by_terminal / real < 1.5, "within the error of that measurement")
+claim(by_payment < 0.7 * real, "the payments' figure falls clearly short")
 
 # %% [markdown]
 # ## Which measures does the book report?
@@ -729,8 +730,8 @@ for unit in ["card", "terminal"]:
 # what one attack has in common. If you are unsure, give `compare` every candidate as its `groups`.
 
 # %% tags=["claim"]
-assert by_card < (by_payment + by_terminal) / 2, "not much wider than payments do"
-assert 1 < company["card"] < company["terminal"], "Frauds cluster on cards too, but less tightly"
+claim(by_card < (by_payment + by_terminal) / 2, "not much wider than payments do")
+claim(1 < company["card"] < company["terminal"], "Frauds cluster on cards too, but less tightly")
 
 # %% [markdown]
 # ## Further reading

@@ -43,7 +43,7 @@ from fraudbook import (
     predict_folds,
     simulate_transactions,
 )
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import NEUTRAL, PALETTE, plot_folds, show, use_style
 
 use_style()
@@ -277,14 +277,14 @@ was {bias["prequential"]:.2f}, which is within the noise.
 # change. Where fraud grows steadily harder to catch, it too will promise too much.
 
 # %% tags=["claim"]
-assert np.allclose(trials.loc[TODAY], today["estimate"]), "we repeat the whole experiment"
-assert len(trials) == 13 and (trials.index.day_name() == "Wednesday").all(), "13 Wednesdays"
-assert (today["error"] > 0).all(), "All four were too hopeful"
+claim(np.allclose(trials.loc[TODAY], today["estimate"]), "we repeat the whole experiment")
+claim(len(trials) == 13 and (trials.index.day_name() == "Wednesday").all(), "13 Wednesdays")
+claim((today["error"] > 0).all(), "All four were too hopeful")
 ratio = summary["bias"] / summary["standard error"]
-assert (ratio.iloc[:2] > 2).all(), "The two shuffled schemes are biased upwards"
-assert (ratio.iloc[2:].abs() < 1.5).all(), "no bias that 13 weeks can detect"
-assert trials["prequential"].std() < 0.7 * trials["delayed hold-out"].std(), "the steadier"
-assert 0.02 < summary.loc["prequential", "typical miss"] < 0.05, "by a few hundredths"
+claim((ratio.iloc[:2] > 2).all(), "The two shuffled schemes are biased upwards")
+claim((ratio.iloc[2:].abs() < 1.5).all(), "no bias that 13 weeks can detect")
+claim(trials["prequential"].std() < 0.7 * trials["delayed hold-out"].std(), "the steadier")
+claim(0.02 < summary.loc["prequential", "typical miss"] < 0.05, "by a few hundredths")
 
 # %% [markdown]
 # ## Where people go wrong: taking credit for blocked cards
@@ -313,21 +313,21 @@ raises average precision from {history[trials.index].mean():.2f} to {with_known.
 # memorise much. The next model can.
 
 # %% tags=["claim"]
-assert credit.mean() > 3 * credit.sem(), "Leaving the cards in raises average precision"
-assert credit.mean() > 0.6 * bias["stratified k-fold"], "that accounts for most of the bias"
+claim(credit.mean() > 3 * credit.sem(), "Leaving the cards in raises average precision")
+claim(credit.mean() > 0.6 * bias["stratified k-fold"], "that accounts for most of the bias")
 kept = bank_fold(TODAY)[1]
 dropped = np.setdiff1d(week_from(TODAY), kept)
 old, new = (
     features["terminal_risk_7d"].iloc[rows][transactions["scenario"].iloc[rows] == 2].mean()
     for rows in (dropped, kept)
 )
-assert old > new + 0.1, "whose risk is by then plain to see"
-assert labels.iloc[dropped].mean() > 1.5 * labels.iloc[kept].mean(), "Known cards suffer more fraud"
+claim(old > new + 0.1, "whose risk is by then plain to see")
+claim(labels.iloc[dropped].mean() > 1.5 * labels.iloc[kept].mean(), "Known cards suffer more fraud")
 earlier, again = (
     transactions.iloc[rows].query("scenario == 2").set_index(["card", "terminal"]).index
     for rows in (np.r_[newest, week_from(TODAY - WEEK)], dropped)
 )
-assert again.isin(earlier).mean() > 0.5, "their owners go back to the same bad terminal"
+claim(again.isin(earlier).mean() > 0.5, "their owners go back to the same bad terminal")
 
 # %% [markdown]
 # ## Where people go wrong: choosing a model on shuffled rows
@@ -398,15 +398,16 @@ follows, the encoding lowers it from {plain["delivered"]:.2f} to {named["deliver
 # validation saw this coming: the names lost in each of its four folds.
 
 # %% tags=["claim"]
-assert named.iloc[0] > plain.iloc[0] + 0.1, "Shuffled cross-validation says that the names help"
-assert named["delivered"] < plain["delivered"] - 0.05, "the encoding lowers it"
-assert np.less(rival_aps, rehearsal_aps).all(), "the names lost in each of its four folds"
+claim(named.iloc[0] > plain.iloc[0] + 0.1, "Shuffled cross-validation says that the names help")
+claim(named["delivered"] < plain["delivered"] - 0.05, "the encoding lowers it")
+claim(np.less(rival_aps, rehearsal_aps).all(), "the names lost in each of its four folds")
 bad_then, bad_now = (
     set(transactions.iloc[rows].query("scenario == 2")["terminal"])
     for rows in (newest, week_from(TODAY))
 )
-assert min(len(bad_then - bad_now), len(bad_now - bad_then)) > len(bad_then) / 4, (
-    "many of those terminals are clean and others have gone bad"
+claim(
+    min(len(bad_then - bad_now), len(bad_now - bad_then)) > len(bad_then) / 4,
+    "many of those terminals are clean and others have gone bad",
 )
 
 # %% [markdown]
@@ -458,16 +459,18 @@ show(
 # The test folds do *train* on a week that validation scored. That is fine: by then it is the past.
 
 # %% tags=["claim"]
-assert splitter == VALIDATION, "the four folds that we have just used"
-assert TEST.periods()["test from"].min() == TODAY, "whose first model goes live on 8 August"
-assert july.periods().loc[4].equals(TEST.periods().loc[1]), "The fourth is the first test fold"
-assert (sizes["test to"] >= TODAY - WEEK).tolist() == [False, False, True, True], (
-    "Two of them are out of bounds"
+claim(splitter == VALIDATION, "the four folds that we have just used")
+claim(TEST.periods()["test from"].min() == TODAY, "whose first model goes live on 8 August")
+claim(july.periods().loc[4].equals(TEST.periods().loc[1]), "The fourth is the first test fold")
+claim(
+    (sizes["test to"] >= TODAY - WEEK).tolist() == [False, False, True, True],
+    "Two of them are out of bounds",
 )
-assert VALIDATION.periods()["test to"].max() + pd.Timedelta(days=1) == TODAY - WEEK, (
-    "the latest set of four that the bank could really have used"
+claim(
+    VALIDATION.periods()["test to"].max() + pd.Timedelta(days=1) == TODAY - WEEK,
+    "the latest set of four that the bank could really have used",
 )
-assert (sizes["test rows"] < 0.95 * sizes["train rows"]).all(), "The test weeks have fewer rows"
+claim((sizes["test rows"] < 0.95 * sizes["train rows"]).all(), "The test weeks have fewer rows")
 
 # %% [markdown]
 # ## How do we tune a model?
@@ -539,11 +542,11 @@ and between the same two sets of folds it drops by {untuned_drop:.2f}. August wa
 
 # %% tags=["claim"]
 leaders = candidates["mean AP"].nlargest(2)
-assert np.ptp(leaders) < 0.005, "The leaders are a whisker apart"
-assert by_fold.idxmax().nunique() > 1, "no candidate wins every fold"
-assert final["verdict"] == "better", "the search gained AP over the default tree"
+claim(np.ptp(leaders) < 0.005, "The leaders are a whisker apart")
+claim(by_fold.idxmax().nunique() > 1, "no candidate wins every fold")
+claim(final["verdict"] == "better", "the search gained AP over the default tree")
 drop = search.best_score_ - final["AP"]
-assert drop > 0 and abs(drop - untuned_drop) < 0.02, "August was simply harder than July"
+claim(drop > 0 and abs(drop - untuned_drop) < 0.02, "August was simply harder than July")
 
 # %% [markdown]
 # ## Key points
@@ -615,7 +618,7 @@ print(f"The largest change in any validation fold: {np.abs(gains).max():.3f}")
 # differ, and the comparison would be unfair.
 
 # %% tags=["claim"]
-assert np.abs(gains).max() < 0.01, "The second week changes AP by less than 0.01"
+claim(np.abs(gains).max() < 0.01, "The second week changes AP by less than 0.01")
 
 # %% [markdown]
 # ## Further reading

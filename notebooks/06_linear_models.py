@@ -32,7 +32,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 from fraudbook import VALIDATION, baseline_features, compare, simulate_transactions
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import FRAUD, GENUINE, NEUTRAL, PALETTE, show, use_style
 from fraudbook.sampling import sample_genuine
 
@@ -160,13 +160,15 @@ for c, fraud_weight in [(C, 1), (0.001, 1), (0.1, 10)]:
 # prediction only $d$.
 
 # %% tags=["claim"]
-assert points.idxmax() == "amount" and points.idxmin() == "card_mean_30d", (
-    "A large amount raises suspicion, and a large 30-day mean lowers it"
+claim(
+    points.idxmax() == "amount" and points.idxmin() == "card_mean_30d",
+    "A large amount raises suspicion, and a large 30-day mean lowers it",
 )
-assert points["terminal_risk_30d"] < 0 < points["terminal_risk_7d"], (
-    "even terminal_risk_30d can come out negative beside its 7-day twin"
+claim(
+    points["terminal_risk_30d"] < 0 < points["terminal_risk_7d"],
+    "even terminal_risk_30d can come out negative beside its 7-day twin",
 )
-assert points[["weekend", "night"]].abs().max() < 0.1, "Weekend and night are near zero"
+claim(points[["weekend", "night"]].abs().max() < 0.1, "Weekend and night are near zero")
 
 # %% [markdown]
 # ## Naive Bayes: which class does this payment resemble?
@@ -251,18 +253,21 @@ show(
 
 # %% tags=["claim"]
 shift = bayes_margin(even, X_valid) - bayes_margin(bayes, X_valid)
-assert np.ptp(shift) < 1e-6, "adds the same number to every margin"
+claim(np.ptp(shift) < 1e-6, "adds the same number to every margin")
 risks = features.iloc[train].filter(like="risk")
 genuine_risk = risks["terminal_risk_7d"][y == 0]
-assert (genuine_risk == 0).mean() > 0.95, "Nearly every genuine payment has a risk of zero"
-assert (genuine_risk > 0.5).sum() > 100, "The bars show plenty"
-assert risks[y == 1].corr().min().min() > 0.5, "the three risk windows carry much the same news"
+claim((genuine_risk == 0).mean() > 0.95, "Nearly every genuine payment has a risk of zero")
+claim((genuine_risk > 0.5).sum() > 100, "The bars show plenty")
+claim(risks[y == 1].corr().min().min() > 0.5, "the three risk windows carry much the same news")
 raw, raw_valid = features.iloc[train], features.iloc[valid]
-assert np.allclose(
-    GaussianNB(var_smoothing=0).fit(raw, y).predict_proba(raw_valid),
-    GaussianNB(var_smoothing=0).fit(X, y).predict_proba(X_valid),
-), "Scaling matters only through var_smoothing"
-assert 1e-3 * raw["amount"].var() > 10 * risks.var().max(), "can swamp a risk's"
+claim(
+    np.allclose(
+        GaussianNB(var_smoothing=0).fit(raw, y).predict_proba(raw_valid),
+        GaussianNB(var_smoothing=0).fit(X, y).predict_proba(X_valid),
+    ),
+    "Scaling matters only through var_smoothing",
+)
+claim(1e-3 * raw["amount"].var() > 10 * risks.var().max(), "can swamp a risk's")
 
 # %% [markdown]
 # ## Support vector machines: where is the widest street?
@@ -463,12 +468,12 @@ assert_allclose(-ours, [curve.a_, curve.b_], atol=1e-4)
 
 # %% tags=["claim"]
 mistakes = {name: (svm.predict(X_few[:, pair]) != y_few).sum() for name, svm in flat.items()}
-assert max(mistakes, key=mistakes.get) == "sigmoid", "The sigmoid kernel makes the most mistakes"
-assert np.abs(gradient[-1] - theta[-1]) > 0.1, "penalises the intercept like any other coefficient"
+claim(max(mistakes, key=mistakes.get) == "sigmoid", "The sigmoid kernel makes the most mistakes")
+claim(np.abs(gradient[-1] - theta[-1]) > 0.1, "penalises the intercept like any other coefficient")
 safe = signs[sample] * svm_margin(rbf, X_few) > 1 + 1e-4
-assert not safe[rbf.support_].any(), "Rows safely beyond their kerb have no say in the fit"
+claim(not safe[rbf.support_].any(), "Rows safely beyond their kerb have no say in the fit")
 weighted = SVC(C=0.5, class_weight={0: 1, 1: 3}).fit(X_few, y_few).dual_coef_
-assert np.allclose([weighted.min(), weighted.max()], [-0.5, 1.5]), "alpha_i <= C omega_i"
+claim(np.allclose([weighted.min(), weighted.max()], [-0.5, 1.5]), "alpha_i <= C omega_i")
 
 # %% [markdown]
 # ## Where people go wrong: believing any number between 0 and 1
@@ -558,14 +563,16 @@ exactly 1. Ranking by its margin instead lifts AP from {ranked["AP"].iloc[0]:.2f
 """)
 
 # %% tags=["claim"]
-assert bare["log-loss"] > 5 * scaled["log-loss"] and curve.a_ < 0, (
-    "cuts the log-loss without changing the ranking"
+claim(
+    bare["log-loss"] > 5 * scaled["log-loss"] and curve.a_ < 0,
+    "cuts the log-loss without changing the ranking",
 )
-assert sure["logistic regression"].mean() > 0.95 and sure["naive Bayes"].mean() < 0.5, (
-    "The same sigmoid can be honest or wildly overconfident"
+claim(
+    sure["logistic regression"].mean() > 0.95 and sure["naive Bayes"].mean() < 0.5,
+    "The same sigmoid can be honest or wildly overconfident",
 )
-assert sigmoid(36.0) < 1 == sigmoid(38.0), "Past a margin of about 37, the sigmoid is exactly 1"
-assert by_margin["verdict"] == "better", "Ranking by its margin instead lifts AP"
+claim(sigmoid(36.0) < 1 == sigmoid(38.0), "Past a margin of about 37, the sigmoid is exactly 1")
+claim(by_margin["verdict"] == "better", "Ranking by its margin instead lifts AP")
 
 # %% [markdown]
 # ## Key points
@@ -640,9 +647,9 @@ trials.round(2)
 # rows. Sampling inflates every AP in this table, so compare them only with each other.
 
 # %% tags=["claim"]
-assert trials.loc[1, "support vectors"] > 0.9, "Nearly every row becomes a support vector"
-assert trials.loc[1, "training AP"] > 0.99, "the training AP is all but perfect"
-assert trials.loc[1, "fresh AP"] < trials.loc[0.05, "fresh AP"] - 0.15, "the fresh AP collapses"
+claim(trials.loc[1, "support vectors"] > 0.9, "Nearly every row becomes a support vector")
+claim(trials.loc[1, "training AP"] > 0.99, "the training AP is all but perfect")
+claim(trials.loc[1, "fresh AP"] < trials.loc[0.05, "fresh AP"] - 0.15, "the fresh AP collapses")
 
 # %% [markdown]
 # ## Further reading

@@ -35,7 +35,7 @@ from fraudbook import (
     compare,
     simulate_transactions,
 )
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import FRAUD, GENUINE, NEUTRAL, PALETTE, RISK_CMAP, show, use_style
 from fraudbook.sampling import sample_genuine
 
@@ -226,20 +226,25 @@ Markdown(f"""
 """)
 
 # %% tags=["claim"]
-assert list(names[tree.tree_.feature[:2]]) == ["amount", "terminal_risk_7d"], (
-    "that is its first question. Its second looks for compromised terminals"
+claim(
+    list(names[tree.tree_.feature[:2]]) == ["amount", "terminal_risk_7d"],
+    "that is its first question. Its second looks for compromised terminals",
 )
-assert round(tree.tree_.threshold[0]) == 220, "recovers one of the simulator's to the nearest euro"
-assert rates[0] < 0.01 and 0.6 < rates[1] < 0.72 and rates[2] == 1, "three boxes"
-assert best["gain"].iloc[1] > 0.9 * best["gain"].iloc[0], "Notice how close the runner-up comes"
+claim(round(tree.tree_.threshold[0]) == 220, "recovers one of the simulator's to the nearest euro")
+claim(rates[0] < 0.01 and 0.6 < rates[1] < 0.72 and rates[2] == 1, "three boxes")
+claim(best["gain"].iloc[1] > 0.9 * best["gain"].iloc[0], "Notice how close the runner-up comes")
 ends = weighted.tree_.children_left < 0
-assert np.isclose(
-    weighted.tree_.impurity[ends] @ weighted.tree_.weighted_n_node_samples[ends],
-    2 * weights @ (y - weighted.predict_proba(X)[:, 1]) ** 2,
-), "a tree minimises the squared error of its probabilities"
+claim(
+    np.isclose(
+        weighted.tree_.impurity[ends] @ weighted.tree_.weighted_n_node_samples[ends],
+        2 * weights @ (y - weighted.predict_proba(X)[:, 1]) ** 2,
+    ),
+    "a tree minimises the squared error of its probabilities",
+)
 rescaled = DecisionTreeClassifier(max_depth=2, random_state=SEED).fit(100 * X, y)
-assert np.array_equal(rescaled.apply(100 * X_valid), tree.apply(X_valid)), (
-    "a change of units does not change the answer"
+claim(
+    np.array_equal(rescaled.apply(100 * X_valid), tree.apply(X_valid)),
+    "a change of units does not change the answer",
 )
 
 # %% [markdown]
@@ -292,12 +297,13 @@ it scores {grown.loc["depth 4", "AP"]:.2f} (95% interval of the difference:
 # the growth, and choose the limit on validation folds. Or grow many trees.
 
 # %% tags=["claim"]
-assert training_ap[-1] == 1, "a perfect AP on its training week"
-assert unlimited["verdict"] == "worse", "but only ... on the validation week"
-assert 3 <= depths[np.argmax(valid_ap)] <= 8, "it peaks at a shallow depth and then falls"
-assert set(cut_off(None, X_valid)) == {0, 1}, "Pure boxes also score only 0 or 1"
-assert np.allclose(cut_off(2, X_valid), tree.predict_proba(X_valid)[:, 1]), (
-    "the top levels of that full tree are themselves the smaller trees"
+claim(training_ap[-1] == 1, "a perfect AP on its training week")
+claim(unlimited["verdict"] == "worse", "but only ... on the validation week")
+claim(3 <= depths[np.argmax(valid_ap)] <= 8, "it peaks at a shallow depth and then falls")
+claim(set(cut_off(None, X_valid)) == {0, 1}, "Pure boxes also score only 0 or 1")
+claim(
+    np.allclose(cut_off(2, X_valid), tree.predict_proba(X_valid)[:, 1]),
+    "the top levels of that full tree are themselves the smaller trees",
 )
 
 # %% [markdown]
@@ -372,20 +378,24 @@ because it takes many trees agreeing to put a payment at the top of the list.
 # cores.
 
 # %% tags=["claim"]
-assert together[-1] > max(alone) + 0.3, "far above the best of them"
-assert len(first) >= 6, "the trees open with many different features"
+claim(together[-1] > max(alone) + 0.3, "far above the best of them")
+claim(len(first) >= 6, "the trees open with many different features")
 left_out = np.mean([1 - len(set(drawn)) / len(sample) for drawn in forest.estimators_samples_])
-assert 0.33 < left_out < 0.4, "about a third not at all"
+claim(0.33 < left_out < 0.4, "about a third not at all")
 opener = forest.estimators_[0]
-assert opener.max_features_ == 3 < len(set(opener.tree_.feature) - {-2}), (
-    "drawn afresh at that split: 3 of our 15"
+claim(
+    opener.max_features_ == 3 < len(set(opener.tree_.feature) - {-2}),
+    "drawn afresh at that split: 3 of our 15",
 )
 tilted = RandomForestClassifier(3, class_weight=class_weight, random_state=SEED).fit(X_few, y_few)
-assert np.isclose(
-    y_few[np.concatenate(tilted.estimators_samples_)].mean(),
-    np.average(y_few, weights=weights[sample]),
-    atol=0.02,
-), "a row's chance of entering a bootstrap sample is in proportion to its weight"
+claim(
+    np.isclose(
+        y_few[np.concatenate(tilted.estimators_samples_)].mean(),
+        np.average(y_few, weights=weights[sample]),
+        atol=0.02,
+    ),
+    "a row's chance of entering a bootstrap sample is in proportion to its weight",
+)
 
 # %% [markdown]
 # ## Boosting: what if each tree corrects the last?
@@ -524,7 +534,7 @@ for gamma in first_tree.gain[0] * np.array([0.99, 1.01]):
     charged = book_xgboost(SEED, n_estimators=1, tree_method="exact", **settings)
     (only,) = read_trees(charged.set_params(max_depth=1, gamma=gamma).fit(X, y))
     survives.append(only.children_left[0] >= 0)
-assert survives == [True, False], "A split survives only if its gain reaches gamma"
+claim(survives == [True, False], "A split survives only if its gain reaches gamma")
 
 # %% [markdown]
 # ### How many rounds?
@@ -566,15 +576,16 @@ show(
 
 # %% tags=["claim"]
 (slow_train, slow), (fast_train, fast) = histories.values()
-assert (np.diff([slow_train, fast_train]) < 0).all(), "Every round fits the training rows better"
-assert np.argmin(fast) < 40 and fast[-1] > 1.05 * min(fast), (
-    "reaches its floor early and then climbs"
+claim((np.diff([slow_train, fast_train]) < 0).all(), "Every round fits the training rows better")
+claim(
+    np.argmin(fast) < 40 and fast[-1] > 1.05 * min(fast), "reaches its floor early and then climbs"
 )
-assert np.argmin(slow) > np.argmin(fast) and slow[-1] < 1.02 * min(slow), (
-    "Short steps need more rounds, and are more forgiving"
+claim(
+    np.argmin(slow) > np.argmin(fast) and slow[-1] < 1.02 * min(slow),
+    "Short steps need more rounds, and are more forgiving",
 )
-assert y_valid.mean() < 0.9 * y.mean(), "that week has less fraud to miss"
-assert min(slow) < 1.02 * min(fast), "At the low rate it gets as low"
+claim(y_valid.mean() < 0.9 * y.mean(), "that week has less fraud to miss")
+claim(min(slow) < 1.02 * min(fast), "At the low rate it gets as low")
 
 # %% [markdown]
 # ## Key points
@@ -653,7 +664,7 @@ drawing[["AP", "gain", "gain low", "gain high", "verdict"]].round(3)
 # forest that sees them all wins. It is a setting to tune like any other.
 
 # %% tags=["claim"]
-assert drawing.loc["all 15", "verdict"] == "better", "the forest that sees them all wins"
+claim(drawing.loc["all 15", "verdict"] == "better", "the forest that sees them all wins")
 
 # %% [markdown]
 # ## Further reading

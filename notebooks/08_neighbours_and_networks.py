@@ -29,7 +29,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from fraudbook import VALIDATION, baseline_features, compare, simulate_transactions
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import FRAUD, GENUINE, NEUTRAL, PALETTE, show, use_style
 from fraudbook.sampling import sample_genuine
 
@@ -181,18 +181,20 @@ show(
 # when there are only a few features.
 
 # %% tags=["claim"]
-assert np.allclose(stands_for[y == 0], 20, atol=0.01), "each genuine row stands for twenty"
-assert (by_count.diff().dropna() > 0).all().all(), "their order is the same"
+claim(np.allclose(stands_for[y == 0], 20, atol=0.01), "each genuine row stands for twenty")
+claim((by_count.diff().dropna() > 0).all().all(), "their order is the same")
 mixed = by_count.iloc[1:-1]
 odds = mixed / (1 - mixed)
-assert np.allclose(odds["class-weighted"] / odds["uniform"], 1 / stands_for.max()), (
-    "Class weights multiply the odds of every payment by one factor"
+claim(
+    np.allclose(odds["class-weighted"] / odds["uniform"], 1 / stands_for.max()),
+    "Class weights multiply the odds of every payment by one factor",
 )
-assert by_crowd.loc[3].max() < by_crowd.loc[K].min() - 0.1, "A handful of neighbours is too few"
-assert np.ptp(by_crowd["uniform"]) > 5 * by_crowd.diff(axis=1).abs().max().max(), (
-    "The choice of K matters far more than the kind of vote"
+claim(by_crowd.loc[3].max() < by_crowd.loc[K].min() - 0.1, "A handful of neighbours is too few")
+claim(
+    np.ptp(by_crowd["uniform"]) > 5 * by_crowd.diff(axis=1).abs().max().max(),
+    "The choice of K matters far more than the kind of vote",
 )
-assert np.ptp(by_crowd.loc[K:].to_numpy()) < 0.06, "nearly flat after that"
+claim(np.ptp(by_crowd.loc[K:].to_numpy()) < 0.06, "nearly flat after that")
 
 # %% [markdown]
 # ## Where people go wrong: measuring distance in mixed units
@@ -251,13 +253,15 @@ Standardising the features lifts k-NN's AP from {scaling.loc["raw", "AP"]:.2f} t
 
 # %% tags=["claim"]
 raw_spread, scaled_spread = (np.ptp(close, axis=0) for close in found.values())
-assert raw_spread[0] < 2 and raw_spread[1] == 1 and scaled_spread[1] < 0.2, (
-    "simply payments of about €60, at the worst terminals and at spotless ones"
+claim(
+    raw_spread[0] < 2 and raw_spread[1] == 1 and scaled_spread[1] < 0.2,
+    "simply payments of about €60, at the worst terminals and at spotless ones",
 )
-assert [features.columns.str.contains(kind).sum() for kind in ("amount|mean", "count")] == [4, 6], (
-    "four are in euros and six are counts"
+claim(
+    [features.columns.str.contains(kind).sum() for kind in ("amount|mean", "count")] == [4, 6],
+    "four are in euros and six are counts",
 )
-assert fixed["gain low"] > 0.15, "does much worse if you forget to scale"
+claim(fixed["gain low"] > 0.15, "does much worse if you forget to scale")
 
 # %% [markdown]
 # ## A network: can a model invent its own features?
@@ -408,15 +412,16 @@ for layer in reversed(range(len(before.coefs_))):
 print("Our gradients match the library's step in every layer.")
 
 # %% tags=["claim"]
-assert 900 < shapes["parameters"].sum() < 1_200, "about a thousand numbers"
+claim(900 < shapes["parameters"].sum() < 1_200, "about a thousand numbers")
 still = {}
 for size, alpha in [(200, 2.0), (100, 1.0), (100, 0.0)]:
     probe = MLPClassifier(HIDDEN, alpha=alpha, batch_size=size, learning_rate_init=1e-12)
     still[size, alpha] = (
         probe.set_params(random_state=SEED).partial_fit(X[:400], y[:400], classes=[0, 1]).loss_
     )
-assert np.isclose(still[200, 2.0], still[100, 1.0]) and still[100, 1.0] > still[100, 0.0] + 0.1, (
-    "halving batch_size doubles its strength"
+claim(
+    np.isclose(still[200, 2.0], still[100, 1.0]) and still[100, 1.0] > still[100, 0.0] + 0.1,
+    "halving batch_size doubles its strength",
 )
 
 # %% [markdown]
@@ -471,14 +476,16 @@ show(
 
 # %% tags=["claim"]
 weak, strong = history[0.0001], history[1]
-assert y_valid[fresh].mean() < 0.9 * y.mean(), "that week has less fraud to miss"
+claim(y_valid[fresh].mean() < 0.9 * y.mean(), "that week has less fraud to miss")
 turn = weak["validation"].idxmin()
-assert turn < 50 and weak["training"].iloc[-1] < 0.8 * weak["training"][turn], (
-    "the training loss keeps falling long after the validation loss has turned"
+claim(
+    turn < 50 and weak["training"].iloc[-1] < 0.8 * weak["training"][turn],
+    "the training loss keeps falling long after the validation loss has turned",
 )
-assert weak["validation"].iloc[-1] > 1.2 * weak["validation"].min(), "has turned upwards"
-assert (strong.iloc[-1] / strong.loc[50]).between(0.93, 1.07).all(), (
-    "The strong penalty holds both level"
+claim(weak["validation"].iloc[-1] > 1.2 * weak["validation"].min(), "has turned upwards")
+claim(
+    (strong.iloc[-1] / strong.loc[50]).between(0.93, 1.07).all(),
+    "The strong penalty holds both level",
 )
 
 # %% [markdown]
@@ -509,7 +516,7 @@ features, it has {low["standardised"]:.2f} to {high["standardised"]:.2f}.
 """)
 
 # %% tags=["claim"]
-assert low["standardised"] > high["raw"] + 0.05, "each does much worse if you forget to scale"
+claim(low["standardised"] > high["raw"] + 0.05, "each does much worse if you forget to scale")
 
 # %% [markdown]
 # For both of this chapter's models, put a `StandardScaler` in front in a pipeline, so that it is
@@ -583,7 +590,7 @@ with_noise[["AP", "gain", "gain low", "gain high", "verdict"]].round(3)
 # of [chapter 12](12_swarm_selection.ipynb).
 
 # %% tags=["claim"]
-assert with_noise.loc["with noise", "verdict"] == "worse", "It falls"
+claim(with_noise.loc["with noise", "verdict"] == "worse", "It falls")
 
 # %% [markdown]
 # ## Further reading

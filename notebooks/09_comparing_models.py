@@ -42,7 +42,7 @@ from fraudbook import (
     score_folds,
     simulate_transactions,
 )
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.models import (
     SLOW_KEEP,
     SPACES,
@@ -156,10 +156,10 @@ show(
 # the axis. All our scale settings are drawn log-uniformly.
 
 # %% tags=["claim"]
-assert abs(1 - 0.75**5 - 3 / 4) < 0.02 and 1 - 0.75**20 > 0.99, "three times in four"
-assert 0.8 < (draws["uniform"] > 1).mean() < 0.97, "nine tries in ten between 1 and 10"
-assert (draws["uniform"] < 0.1).mean() < 0.05, "hardly visit the bottom third"
-assert len(SPACES) == 9, "we give nine of them the same search"
+claim(abs(1 - 0.75**5 - 3 / 4) < 0.02 and 1 - 0.75**20 > 0.99, "three times in four")
+claim(0.8 < (draws["uniform"] > 1).mean() < 0.97, "nine tries in ten between 1 and 10")
+claim((draws["uniform"] < 0.1).mean() < 0.05, "hardly visit the bottom third")
+claim(len(SPACES) == 9, "we give nine of them the same search")
 
 # %% [markdown]
 # ## How can we afford it?
@@ -270,12 +270,14 @@ candidates.loc["logistic"].round(3)
 
 # %% tags=["claim"]
 by_hand = shortcuts["and sampled scoring"]
-assert fits.loc[0, "settings"] == {"C": 0.814} and all(
-    abs(fits.loc[0, name] - by_hand[name]) < 1e-6 for name in ("AP", "log-loss")
-), "`random_search` repeats what we have just done"
+claim(
+    fits.loc[0, "settings"] == {"C": 0.814}
+    and all(abs(fits.loc[0, name] - by_hand[name]) < 1e-6 for name in ("AP", "log-loss")),
+    "`random_search` repeats what we have just done",
+)
 whole, sampled = shortcuts["no shortcut"]["AP"], shortcuts["sampled training"]["AP"]
-assert 0 < whole - sampled < 0.03, "Sampled training costs a little AP"
-assert abs(by_hand["AP"] - sampled) < 0.005, "sampled scoring changes next to nothing"
+claim(0 < whole - sampled < 0.03, "Sampled training costs a little AP")
+claim(abs(by_hand["AP"] - sampled) < 0.005, "sampled scoring changes next to nothing")
 
 # %% [markdown]
 # A small `C` is a heavy penalty, and here it does harm. Now every candidate of every model.
@@ -319,14 +321,14 @@ for name, settings in TUNED.items():
 worst_ap = candidates["AP"].groupby("model").min()
 gaps = best_ap - worst_ap
 logistic = candidates.loc["logistic"]
-assert logistic.loc[logistic["AP"].idxmin(), "settings"]["C"] < 0.05, "A small C does harm"
-assert (gaps > best_ap["XGBoost"] - best_ap["linear SVM"]).sum() >= 6, "often wider than the gap"
+claim(logistic.loc[logistic["AP"].idxmin(), "settings"]["C"] < 0.05, "A small C does harm")
+claim((gaps > best_ap["XGBoost"] - best_ap["linear SVM"]).sum() >= 6, "often wider than the gap")
 stumps = [s["max_depth"] == 1 for s in candidates.loc["forest", "settings"]]
-assert candidates.loc["forest"][stumps]["AP"].max() < best_ap["shallow tree"], "A forest of stumps"
-assert gaps["linear SVM"] < 0.01, "The linear SVM barely notices its setting"
-assert (TUNED["shallow tree"]["max_depth"], TUNED["k-NN"]["n_neighbors"]) == (3, 7), "the very edge"
+claim(candidates.loc["forest"][stumps]["AP"].max() < best_ap["shallow tree"], "A forest of stumps")
+claim(gaps["linear SVM"] < 0.01, "The linear SVM barely notices its setting")
+claim((TUNED["shallow tree"]["max_depth"], TUNED["k-NN"]["n_neighbors"]) == (3, 7), "the very edge")
 drawn = [settings["max_depth"] for settings in candidates.loc["deep tree", "settings"]]
-assert min(drawn) == TUNED["deep tree"]["max_depth"], "none of its five draws was shallower"
+claim(min(drawn) == TUNED["deep tree"]["max_depth"], "none of its five draws was shallower")
 
 # %% [markdown]
 # ## Would log-loss have chosen differently?
@@ -381,17 +383,17 @@ show(
 # and gives up a level of splits that was finding fraud. We price that choice below.
 
 # %% tags=["claim"]
-assert (by_ap["settings"] == by_loss["settings"]).sum() >= 5, "For most models the two agree"
+claim((by_ap["settings"] == by_loss["settings"]).sum() >= 5, "For most models the two agree")
 given_up = disagreements["AP given up"]
-assert 0 < given_up["XGBoost"] < 0.005, "For XGBoost they differ, and it does not matter"
-assert given_up["shallow tree"] > 0.05, "For the shallow tree it matters a great deal"
-assert (trees["AP"].idxmax(), trees["log-loss"].idxmin()) == (3, 2), "gives up a level of splits"
+claim(0 < given_up["XGBoost"] < 0.005, "For XGBoost they differ, and it does not matter")
+claim(given_up["shallow tree"] > 0.05, "For the shallow tree it matters a great deal")
+claim((trees["AP"].idxmax(), trees["log-loss"].idxmin()) == (3, 2), "gives up a level of splits")
 certain = {}
 for depth in (2, 3):
     tree = make_model("shallow tree", KEEP, max_depth=depth)
     scored = predict_folds(tree, features, transactions, validation_folds)
     certain[depth] = (scored["score"] == 1 - scored["fraud"]).sum()
-assert 10 * certain[2] < certain[3], "log-loss retreats to a tree that is seldom so sure"
+claim(10 * certain[2] < certain[3], "log-loss retreats to a tree that is seldom so sure")
 
 # %% [markdown]
 # ## Who wins on the test weeks?
@@ -480,19 +482,21 @@ second place, and logistic regression gets {ap["logistic"]:.3f}.
 # %% tags=["claim"]
 ties = {frozenset(step.split(" over ")) for step in steps.index[steps["verdict"] == "tie"]}
 pairs = [("MLP", "forest"), ("linear SVM", "shallow tree"), ("deep tree", "k-NN")]
-assert steps.loc["shallow tree over deep tree", "gain low"] < 0.005, "only just does"
-assert ties == set(map(frozenset, pairs)), "The forest ties with the MLP, the linear SVM with ..."
-assert order[0] == "XGBoost" and set(order[1:3]) == {"forest", "MLP"}, "XGBoost wins"
-assert order[3] == "logistic" and ap["XGBoost"] - ap["logistic"] < 0.08, "not far behind"
-assert np.ptp(means["CP"]) < 0.04 and np.ptp(ap) > 0.2, "Card precision bunches them"
-assert means.loc["naive Bayes", "AUC"] > means.loc[["shallow tree", "deep tree"], "AUC"].max(), (
-    "By AUC, naive Bayes beats both trees"
+claim(steps.loc["shallow tree over deep tree", "gain low"] < 0.005, "only just does")
+claim(ties == set(map(frozenset, pairs)), "The forest ties with the MLP, the linear SVM with ...")
+claim(order[0] == "XGBoost" and set(order[1:3]) == {"forest", "MLP"}, "XGBoost wins")
+claim(order[3] == "logistic" and ap["XGBoost"] - ap["logistic"] < 0.08, "not far behind")
+claim(np.ptp(means["CP"]) < 0.04 and np.ptp(ap) > 0.2, "Card precision bunches them")
+claim(
+    means.loc["naive Bayes", "AUC"] > means.loc[["shallow tree", "deep tree"], "AUC"].max(),
+    "By AUC, naive Bayes beats both trees",
 )
-assert order[-1] == "naive Bayes", "its AP is the worst of all"
-assert equal_rows["verdict"].tolist() == ["baseline", "better", "worse", "worse"], (
-    "The extra rows explain part of its lead, but on equal rows it still beats both"
+claim(order[-1] == "naive Bayes", "its AP is the worst of all")
+claim(
+    equal_rows["verdict"].tolist() == ["baseline", "better", "worse", "worse"],
+    "The extra rows explain part of its lead, but on equal rows it still beats both",
 )
-assert dict.fromkeys(["forest", "k-NN", "MLP"], 0.1) == SLOW_KEEP, "a tenth of the genuine rows"
+claim(dict.fromkeys(["forest", "k-NN", "MLP"], 0.1) == SLOW_KEEP, "a tenth of the genuine rows")
 
 # %% [markdown]
 # ## Which frauds does each model catch?
@@ -530,12 +534,13 @@ show(
 
 # %% tags=["claim"]
 large, terminal, card = (mean_recall[name] for name in SCENARIOS.values())
-assert large[["shallow tree", "deep tree", "forest", "XGBoost"]].min() > 0.97, "all but perfectly"
-assert card[["logistic", "linear SVM"]].min() > card[["shallow tree", "deep tree"]].max() + 0.1, (
-    "easy for a linear model, and a long staircase for a single tree"
+claim(large[["shallow tree", "deep tree", "forest", "XGBoost"]].min() > 0.97, "all but perfectly")
+claim(
+    card[["logistic", "linear SVM"]].min() > card[["shallow tree", "deep tree"]].max() + 0.1,
+    "easy for a linear model, and a long staircase for a single tree",
 )
-assert card["XGBoost"] > card.max() - 0.02, "XGBoost wins by being good at both"
-assert np.ptp(terminal) < 0.07, "everybody catches about the same share"
+claim(card["XGBoost"] > card.max() - 0.02, "XGBoost wins by being good at both")
+claim(np.ptp(terminal) < 0.07, "everybody catches about the same share")
 
 # %% [markdown]
 # ## Would another kernel help the SVM?
@@ -615,14 +620,14 @@ kernels.round(3)
 # ranks the kernels at one value of `gamma`, and tuning that too could change their order.
 
 # %% tags=["claim"]
-assert kernels["verdict"].tolist() == ["worse", "better", "baseline", "worse"], "Bending pays"
-assert kernels.loc["poly", "gain low"] < 0.01, "the polynomial leads by a whisker"
-assert kernels.loc["sigmoid", "AP"] < 0.1, "The sigmoid kernel fails outright"
+claim(kernels["verdict"].tolist() == ["worse", "better", "baseline", "worse"], "Bending pays")
+claim(kernels.loc["poly", "gain low"] < 0.01, "the polynomial leads by a whisker")
+claim(kernels.loc["sigmoid", "AP"] < 0.1, "The sigmoid kernel fails outright")
 lengths = np.linalg.norm(svm[0].transform(X), axis=1)
-assert np.median(lengths[y == 1]) > 1.3 * np.median(lengths[y == 0]), "where the frauds live"
-assert kernels.loc["rbf", "AUC"] - kernels.loc["linear", "AUC"] < 0.02, "how little shows in AUC"
-assert kernels.loc["linear", "AP"] < ap["linear SVM"] - 0.03, "It trails our earlier linear SVM"
-assert kernels["AP"].max() < ap["XGBoost"] - 0.03, "No kernel threatens XGBoost"
+claim(np.median(lengths[y == 1]) > 1.3 * np.median(lengths[y == 0]), "where the frauds live")
+claim(kernels.loc["rbf", "AUC"] - kernels.loc["linear", "AUC"] < 0.02, "how little shows in AUC")
+claim(kernels.loc["linear", "AP"] < ap["linear SVM"] - 0.03, "It trails our earlier linear SVM")
+claim(kernels["AP"].max() < ap["XGBoost"] - 0.03, "No kernel threatens XGBoost")
 
 # %% [markdown]
 # ## Where people go wrong: tuning for one measure and needing another
@@ -671,12 +676,13 @@ the same either way.
 """)
 
 # %% tags=["claim"]
-assert right["verdict"] == "better", "Tuning for the wrong measure"
+claim(right["verdict"] == "better", "Tuning for the wrong measure")
 both = [log_loss(scored["fraud"], scored["score"]) for scored in chosen.values()]
-assert both[1] <= both[0], "Trained on whole weeks, its test log-loss is no worse"
-assert inflated.sum() > 5 * y_held.sum() > 3 * corrected.sum(), "Forgetting the prior correction"
-assert abs(judge(y_held, inflated)["AP"] - judge(y_held, corrected)["AP"]) < 1e-4, (
-    "Its AP was the same either way"
+claim(both[1] <= both[0], "Trained on whole weeks, its test log-loss is no worse")
+claim(inflated.sum() > 5 * y_held.sum() > 3 * corrected.sum(), "Forgetting the prior correction")
+claim(
+    abs(judge(y_held, inflated)["AP"] - judge(y_held, corrected)["AP"]) < 1e-4,
+    "Its AP was the same either way",
 )
 
 # %% [markdown]
@@ -717,15 +723,15 @@ whole training week, it had {sound["AP"]:.3f}, a gain of {sound["gain"]:.3f} (95
 # say never depends on how hard we sampled.
 
 # %% tags=["claim"]
-assert sound["verdict"] == "better", "Fitting the scaler on a sample that is rich in fraud"
+claim(sound["verdict"] == "better", "Fitting the scaler on a sample that is rich in fraud")
 widening = features.iloc[rows].std() / features.iloc[train].std()
-assert widening[["amount", "terminal_risk_7d"]].min() > 1.5, "a wider spread of amounts and risks"
-assert widening[["weekend", "night", "card_count_7d"]].max() < 1.1, "lets the others decide"
+claim(widening[["amount", "terminal_risk_7d"]].min() > 1.5, "a wider spread of amounts and risks")
+claim(widening[["weekend", "night", "card_count_7d"]].max() < 1.1, "lets the others decide")
 by_week = fit_svm("rbf", best_c["rbf"], train)
 by_sample = clone(by_week).set_params(sampledclassifier__keep=1)  # these rows are the sample
 by_sample.fit(features.iloc[rows], labels.iloc[rows])
 rbf = [average_precision_score(y_held, svm_margin(svm, X_held)) for svm in (by_week, by_sample)]
-assert 0 < rbf[1] - rbf[0] < 0.05, "the RBF kernel does a little better"
+claim(0 < rbf[1] - rbf[0] < 0.05, "the RBF kernel does a little better")
 
 # %% [markdown]
 # ## Key points
@@ -802,11 +808,11 @@ wider.drop(columns=["low", "high"]).round(3)
 # the final choice on fresh ones.
 
 # %% tags=["claim"]
-assert wider.loc["25 neighbours", "verdict"] == "better", "More neighbours help"
+claim(wider.loc["25 neighbours", "verdict"] == "better", "More neighbours help")
 searched = fits.query("model == 'k-NN' and fold == 1")
 (rough,) = searched.loc[searched["settings"] == TUNED["k-NN"], "AP"]
-assert abs(sound["AP"] - rough) > 0.03, "its sampled score is rougher"
-assert (predictions["k-NN"]["score"] == 1).sum() > 400, "the top of the list is one big tie"
+claim(abs(sound["AP"] - rough) > 0.03, "its sampled score is rougher")
+claim((predictions["k-NN"]["score"] == 1).sum() > 400, "the top of the list is one big tie")
 
 # %% [markdown]
 # ## Further reading

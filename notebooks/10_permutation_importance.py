@@ -36,7 +36,7 @@ from fraudbook import (
     predict_folds,
     simulate_transactions,
 )
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.inspection import TOP_FEATURES, shuffle_importance
 from fraudbook.models import SPACES, make_model, tuned_model
 from fraudbook.plots import PALETTE, SCENARIOS, plot_heatmap, show, use_style
@@ -129,13 +129,13 @@ versions.nlargest(6, "from scratch").round(3)
 
 # %% tags=["claim"]
 whole = shuffle_importance(logistic, X, y, {"amount": ["amount"]}, N_REPEATS, keep=1, seed=SEED)
-assert np.allclose(whole["amount"], scratch["amount"]), "It shuffles the whole week's column"
-assert intact - scratch["terminal_risk_7d"].mean() < 0.15, "the model is nearly useless"
-assert scratch.mean().sum() > intact, "the numbers add up to more than the AP"
+claim(np.allclose(whole["amount"], scratch["amount"]), "It shuffles the whole week's column")
+claim(intact - scratch["terminal_risk_7d"].mean() < 0.15, "the model is nearly useless")
+claim(scratch.mean().sum() > intact, "the numbers add up to more than the AP")
 leaders = [versions[version].nlargest(5).index.tolist() for version in versions]
-assert leaders[0] == leaders[1] == leaders[2], "we get the same order"
-assert (versions["sampled"] - versions["from scratch"]).abs().max() < 0.1, "sizes that are close"
-assert abs(y.mean() + 0.01 + 0.03 - 1 / 20) < 0.005, "a twentieth of the rows"
+claim(leaders[0] == leaders[1] == leaders[2], "we get the same order")
+claim((versions["sampled"] - versions["from scratch"]).abs().max() < 0.1, "sizes that are close")
+claim(abs(y.mean() + 0.01 + 0.03 - 1 / 20) < 0.005, "a twentieth of the rows")
 
 # %% [markdown]
 # ## What does each model lean on?
@@ -216,18 +216,21 @@ for name, pair in TOP_FEATURES.items():
     print(f"{name:>12}: {pair[0]} and {pair[1]}")
 
 # %% tags=["claim"]
-assert set(ranked.index[-2:]) == {"amount", "card_mean_30d"}, "Three features carry the model"
-assert ranked.iloc[-3] > 0.3 and ranked.iloc[-4] < 0.1, "Three features carry the model"
-assert ranked.iloc[-1] - ranked.iloc[-2] < spread.iloc[-2:].sum(), "too close to put in order"
-assert (ranked.abs() < 2 * spread).sum() > 6, "most of the others cannot be told from zero"
-assert importance.loc[["amount", "terminal_risk_7d"]].min(axis=None) > 0.08, "Two features matter"
-assert set(importance.loc["card_mean_30d"].nlargest(4).index) == {
-    *("XGBoost", "MLP", "logistic", "linear SVM")
-}, "XGBoost, the MLP and the two linear models depend on it heavily"
-assert not importance.loc["card_mean_30d", "shallow tree"], "The shallow tree gives it none"
-assert importance["naive Bayes"].max() < 0.2, "Naive Bayes is pale everywhere"
-assert np.ptp(importance.loc[["amount", "terminal_risk_1d"], "naive Bayes"].to_numpy()) < 0.02, (
-    "For naive Bayes, second place is a tie"
+claim(set(ranked.index[-2:]) == {"amount", "card_mean_30d"}, "Three features carry the model")
+claim(ranked.iloc[-3] > 0.3 and ranked.iloc[-4] < 0.1, "Three features carry the model")
+claim(ranked.iloc[-1] - ranked.iloc[-2] < spread.iloc[-2:].sum(), "too close to put in order")
+claim((ranked.abs() < 2 * spread).sum() > 6, "most of the others cannot be told from zero")
+claim(importance.loc[["amount", "terminal_risk_7d"]].min(axis=None) > 0.08, "Two features matter")
+claim(
+    set(importance.loc["card_mean_30d"].nlargest(4).index)
+    == {*("XGBoost", "MLP", "logistic", "linear SVM")},
+    "XGBoost, the MLP and the two linear models depend on it heavily",
+)
+claim(not importance.loc["card_mean_30d", "shallow tree"], "The shallow tree gives it none")
+claim(importance["naive Bayes"].max() < 0.2, "Naive Bayes is pale everywhere")
+claim(
+    np.ptp(importance.loc[["amount", "terminal_risk_1d"], "naive Bayes"].to_numpy()) < 0.02,
+    "For naive Bayes, second place is a tie",
 )
 
 # %% [markdown]
@@ -298,10 +301,10 @@ logistic regression's three card means the error ran the other way: {swollen[0]:
 """)
 
 # %% tags=["claim"]
-assert hidden[1] > hidden[0] + 0.1, "the other covers for it, and both look minor"
-assert swollen[0] > 2 * swollen[1], "makes both look vital"
+claim(hidden[1] > hidden[0] + 0.1, "the other covers for it, and both look minor")
+claim(swollen[0] > 2 * swollen[1], "makes both look vital")
 weights = pd.Series(logistic[-1].coef_[0], X.columns)
-assert weights["card_mean_7d"] > 0 > weights["card_mean_30d"], "it may use the difference"
+claim(weights["card_mean_7d"] > 0 > weights["card_mean_30d"], "it may use the difference")
 
 # %% [markdown]
 # ## Is it telling the truth?
@@ -363,18 +366,19 @@ night, which play no part in the simulator's frauds, move no model's AP by as mu
 # numbers are frauds that were dealt a suspicious value, and got an alert by accident.
 
 # %% tags=["claim"]
-assert calendar < 0.01, "Weekend and night move no model's AP by as much as 0.01"
+claim(calendar < 0.01, "Weekend and night move no model's AP by as much as 0.01")
 needed = {s: set(by_scenario.index[by_scenario[s] > 0.08]) for s in SCENARIOS}
-assert needed == {1: {"amount"}, 2: {"terminal_risk"}, 3: {"amount", "card_mean"}}, (
-    "Each scenario should lean on its own features"
+claim(
+    needed == {1: {"amount"}, 2: {"terminal_risk"}, 3: {"amount", "card_mean"}},
+    "Each scenario should lean on its own features",
 )
-assert by_scenario.max().idxmin() == 3, "Compromised cards lose least from any one shuffle"
+claim(by_scenario.max().idxmin() == 3, "Compromised cards lose least from any one shuffle")
 kind = transactions["scenario"].iloc[held_out]
 rise = (X["card_mean_7d"] / X["card_mean_30d"]).groupby(kind).median()
-assert rise[3] > 1.2 * rise[0], "a recent mean that the thief has pushed up"
+claim(rise[3] > 1.2 * rise[0], "a recent mean that the thief has pushed up")
 scores = fraud_scores(models["XGBoost", N_WEEKS - 1], X)
 found = (scores[kind == 2] >= np.sort(scores)[-700]).mean()
-assert abs(found - by_scenario.loc["terminal_risk", 2]) < 0.08, "already missing the rest"
+claim(abs(found - by_scenario.loc["terminal_risk", 2]) < 0.08, "already missing the rest")
 
 # %% [markdown]
 # ## Where people go wrong: scoring by accuracy
@@ -481,16 +485,18 @@ itself, even with weights. On the whole week it was {amount["from scratch"]:.2f}
 # genuine rows are dealt a fraud's amount far more often than they should be.
 
 # %% tags=["claim"]
-assert by_accuracy.idxmax() != by_ap.idxmax() and by_accuracy["amount"] < 0.005, (
-    "Accuracy gave first place to another feature"
+claim(
+    by_accuracy.idxmax() != by_ap.idxmax() and by_accuracy["amount"] < 0.005,
+    "Accuracy gave first place to another feature",
 )
-assert y.mean() < 0.01, "Missing every fraud would cost less than 0.01 of accuracy"
-assert planted["training rows"] > 0.08 and abs(planted["held-out rows"]) < 0.03, (
-    "The tree used the noise to memorise frauds"
+claim(y.mean() < 0.01, "Missing every fraud would cost less than 0.01 of accuracy")
+claim(
+    planted["training rows"] > 0.08 and abs(planted["held-out rows"]) < 0.03,
+    "The tree used the noise to memorise frauds",
 )
-assert impurity["weekend"] < impurity["noise"] / 4, "gets a small fraction of the credit"
-assert amount["sampled first"] > amount["from scratch"] + 0.15, "The weights do not repair it"
-assert 0.17 < y.iloc[few].mean() < 0.23, "One row in five of that sample is a fraud"
+claim(impurity["weekend"] < impurity["noise"] / 4, "gets a small fraction of the credit")
+claim(amount["sampled first"] > amount["from scratch"] + 0.15, "The weights do not repair it")
+claim(0.17 < y.iloc[few].mean() < 0.23, "One row in five of that sample is a fraud")
 
 # %% [markdown]
 # ## Key points
@@ -573,8 +579,8 @@ lean.drop(columns=["low", "high"]).round(3)
 # away. [Chapter 12](12_swarm_selection.ipynb) searches for good subsets directly.
 
 # %% tags=["claim"]
-assert refit_loss < by_ap["card_mean_30d"] / 3, "A refitted model loses far less"
-assert lean.loc["top five", "verdict"] != "worse", "nothing measurable goes with them"
+claim(refit_loss < by_ap["card_mean_30d"] / 3, "A refitted model loses far less")
+claim(lean.loc["top five", "verdict"] != "worse", "nothing measurable goes with them")
 
 # %% [markdown]
 # ## Further reading

@@ -23,7 +23,7 @@ from scipy.special import expit, logit
 from sklearn.inspection import partial_dependence
 
 from fraudbook import VALIDATION, baseline_features, fraud_scores, simulate_transactions
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.inspection import TOP_FEATURES
 from fraudbook.models import SPACES, tuned_model
 from fraudbook.plots import FRAUD, GENUINE, PALETTE, RISK_CMAP, VALUE_CMAP, show, use_style
@@ -239,17 +239,19 @@ assert np.allclose(expit(margin), np.ravel(slices["XGBoost"]), atol=1e-5)
 # %% tags=["claim"]
 for name in ["shallow tree", "deep tree"]:
     floor = slices[name].iloc[0]
-    assert floor.loc[:210].max() < 0.2 < 0.9 < floor.loc[220:].min(), (
-        "one of its walls stands at about €220"
+    claim(
+        floor.loc[:210].max() < 0.2 < 0.9 < floor.loc[220:].min(),
+        "one of its walls stands at about €220",
     )
-assert len(np.unique(slices["deep tree"])) < models["deep tree"].get_n_leaves() / 2, "Most leaves"
+claim(len(np.unique(slices["deep tree"])) < models["deep tree"].get_n_leaves() / 2, "Most leaves")
 middling = pd.DataFrame([average]).assign(amount=170.0, terminal_risk_7d=0.4)
-assert fraud_scores(models["logistic"], middling) > 0.8, "too suspicious of middling payments"
-assert slices["forest"].iloc[-1, 0] < 0.15, "The forest looks oddly timid"
+claim(fraud_scores(models["logistic"], middling) > 0.8, "too suspicious of middling payments")
+claim(slices["forest"].iloc[-1, 0] < 0.15, "The forest looks oddly timid")
 edge = (slices["XGBoost"] > 0.5).idxmax(axis=1)
-assert edge.loc[110:].between(210, 235).all(), "The upright wall is the €220 limit"
-assert (edge.loc[15:60] / edge.loc[15:60].index).between(2, 5).all(), (
-    "several times what this card spends"
+claim(edge.loc[110:].between(210, 235).all(), "The upright wall is the €220 limit")
+claim(
+    (edge.loc[15:60] / edge.loc[15:60].index).between(2, 5).all(),
+    "several times what this card spends",
 )
 
 # %% [markdown]
@@ -315,11 +317,11 @@ print("naive Bayes: the log-odds are two parabolas, to within 1e-6")
 # the overconfidence behind its poor log-loss in chapter 9.
 
 # %% tags=["claim"]
-assert correct_prior(6 / 7, kept) < 0.4, "turns six equal votes of seven into less than 0.4"
-assert (largest.count().sum() > 10) and len(np.unique(facet)) > 50, "enough creases to look smooth"
+claim(correct_prior(6 / 7, kept) < 0.4, "turns six equal votes of seven into less than 0.4")
+claim((largest.count().sum() > 10) and len(np.unique(facet)) > 50, "enough creases to look smooth")
 spreads = pd.DataFrame(models["naive Bayes"].var_, columns=X.columns)
-assert (spreads.diff().loc[1, list(TOP_FEATURES["naive Bayes"])] > 0).all(), "Frauds vary more"
-assert (slices["naive Bayes"] > 0.99).mean(axis=None) > 0.5, "fraud, with near certainty"
+claim((spreads.diff().loc[1, list(TOP_FEATURES["naive Bayes"])] > 0).all(), "Frauds vary more")
+claim((slices["naive Bayes"] > 0.99).mean(axis=None) > 0.5, "fraud, with near certainty")
 
 # %% [markdown]
 # ## How do they compare on the same ground?
@@ -396,20 +398,22 @@ the plot, they differ by {disagreement[empty].mean():.2f}.
 # that the mistake costs it little in a test week. It would cost more once a thief found it.
 
 # %% tags=["claim"]
-assert empty.mean() > 0.5, "most of the ground has never been visited by a payment"
-assert disagreement[empty].mean() > 0.5 > 0.1 > disagreement[crowded].mean(), "Models part ways"
+claim(empty.mean() > 0.5, "most of the ground has never been visited by a payment")
+claim(disagreement[empty].mean() > 0.5 > 0.1 > disagreement[crowded].mean(), "Models part ways")
 top_left = np.s_[20:, :12]
-assert counts[top_left].mean() < 5 and disagreement[top_left].mean() < 0.1, (
-    "The top left has few payments, and the models agree there"
+claim(
+    counts[top_left].mean() < 5 and disagreement[top_left].mean() < 0.1,
+    "The top left has few payments, and the models agree there",
 )
-assert disagreement[:, 17:][~empty[:, 17:]].mean() > 0.5, "Nor is a thin scatter of frauds enough"
+claim(disagreement[:, 17:][~empty[:, 17:]].mean() > 0.5, "Nor is a thin scatter of frauds enough")
 probes = pd.DataFrame([average] * 2).assign(amount=[300.0, 190.0], card_mean_30d=[190.0, 15.0])
 said = {name: tuple(fraud_scores(model, probes) > 0.5) for name, model in models.items()}
-assert {said[name] for name in ["logistic", "linear SVM", "MLP"]} == {(False, True)}, (
-    "The linear models and the MLP draw the diagonal and miss the wall"
+claim(
+    {said[name] for name in ["logistic", "linear SVM", "MLP"]} == {(False, True)},
+    "The linear models and the MLP draw the diagonal and miss the wall",
 )
-assert said["shallow tree"] == said["deep tree"] == (True, False), "trees miss the diagonal"
-assert said["XGBoost"] == (True, True), "XGBoost draws both"
+claim(said["shallow tree"] == said["deep tree"] == (True, False), "trees miss the diagonal")
+claim(said["XGBoost"] == (True, True), "XGBoost draws both")
 
 # %% [markdown]
 # ## Slice, or partial dependence?
@@ -468,11 +472,11 @@ show(
 # terminal. Hardly any training payment is both, so nothing ever corrected it.
 
 # %% tags=["claim"]
-assert round(average["weekend"], 2) == 0.28, "it is 28% weekend"
-assert averaged.iloc[0, 11] > sliced.iloc[0, 11] + 0.1, "starts to rise at smaller amounts"
-assert averaged.iloc[-1].mean() > sliced.iloc[-1].mean() + 0.2, "far more weight"
-assert all(grid.iloc[15, -1] < grid.iloc[0, -1] - 0.1 for grid in (sliced, averaged)), "safer"
-assert ((X["amount"] > 220) & (X["terminal_risk_7d"] > 0.25)).sum() < 5, "Hardly any is both"
+claim(round(average["weekend"], 2) == 0.28, "it is 28% weekend")
+claim(averaged.iloc[0, 11] > sliced.iloc[0, 11] + 0.1, "starts to rise at smaller amounts")
+claim(averaged.iloc[-1].mean() > sliced.iloc[-1].mean() + 0.2, "far more weight")
+claim(all(grid.iloc[15, -1] < grid.iloc[0, -1] - 0.1 for grid in (sliced, averaged)), "safer")
+claim(((X["amount"] > 220) & (X["terminal_risk_7d"] > 0.25)).sum() < 5, "Hardly any is both")
 
 # %% [markdown]
 # ## Where people go wrong: taking the picture for the model
@@ -522,10 +526,11 @@ slice showed a probability of {at_worst["slice"]:.2f}, and its partial dependenc
 # surfaces to understand a model's shape, and real held-out rows to judge its behaviour.
 
 # %% tags=["claim"]
-assert at_worst["real payments"] > 4 * at_worst[["slice", "partial dependence"]].max(), (
-    "Reading a slice as the model's behaviour"
+claim(
+    at_worst["real payments"] > 4 * at_worst[["slice", "partial dependence"]].max(),
+    "Reading a slice as the model's behaviour",
 )
-assert worst["terminal_risk_30d"].min() > average["terminal_risk_30d"], "No terminal is like that"
+claim(worst["terminal_risk_30d"].min() > average["terminal_risk_30d"], "No terminal is like that")
 
 # %% [markdown]
 # ## Key points
@@ -581,12 +586,13 @@ check(by_month, fraud_scores(forest, payments), "Build three rows, with the colu
 # time that they show a full month, the compromise is over.
 
 # %% tags=["claim"]
-assert by_month[1] > 0.9 and max(by_month[0], by_month[2]) < 0.2, "not timid at all; it relaxes"
+claim(by_month[1] > 0.9 and max(by_month[0], by_month[2]) < 0.2, "not timid at all; it relaxes")
 spent = worst.index[worst["terminal_risk_30d"] > 0.8]
-assert transactions.loc[spent, "fraud"].mean() < 0.1, "the compromise is over"
+claim(transactions.loc[spent, "fraud"].mean() < 0.1, "the compromise is over")
 possible = pd.DataFrame({**average, **worst.filter(like="risk")})
-assert abs(fraud_scores(forest, possible).mean() - at_worst["real payments"]) < 0.05, (
-    "The forest consults all three windows"
+claim(
+    abs(fraud_scores(forest, possible).mean() - at_worst["real payments"]) < 0.05,
+    "The forest consults all three windows",
 )
 
 # %% [markdown] tags=["exercise"]
@@ -614,7 +620,7 @@ show(fig, "The tree's boundary now has a straight diagonal as well as the wall a
 # [Chapter 16](16_reaching_the_ceiling.ipynb) builds features in this spirit.
 
 # %% tags=["claim"]
-assert (fraud_scores(helped, with_ratio(probes)) > 0.5).all(), "a diagonal as well as the wall"
+claim((fraud_scores(helped, with_ratio(probes)) > 0.5).all(), "a diagonal as well as the wall")
 
 # %% [markdown]
 # ## Further reading

@@ -35,7 +35,7 @@ from fraudbook import (
     predict_folds,
     simulate_transactions,
 )
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import NEUTRAL, PALETTE, plot_heatmap, show, use_style
 from fraudbook.sampling import sample_genuine
 from fraudbook.swarm import QuickLogistic, SwarmSelector
@@ -126,10 +126,11 @@ library = [
     average_precision_score(y[b], exact.fit(X.iloc[a], y[a]).decision_function(X.iloc[b]))
     for a, b in folds
 ]
-assert np.isclose(np.mean(library), fitness(np.ones(15, bool), X, y, folds, 0), atol=1e-6), (
-    "QuickLogistic is logistic regression without the checks, and its score method returns AP"
+claim(
+    np.isclose(np.mean(library), fitness(np.ones(15, bool), X, y, folds, 0), atol=1e-6),
+    "QuickLogistic is logistic regression without the checks, and its score method returns AP",
 )
-assert all(y[b].mean() > 10 * labels.mean() for _, b in folds), "Fraud is far commoner"
+claim(all(y[b].mean() > 10 * labels.mean() for _, b in folds), "Fraud is far commoner")
 
 # %% [markdown]
 # ## What if we tried every subset?
@@ -179,8 +180,8 @@ many good answers, and a search need only reach one of them.
 
 # %% tags=["claim"]
 both, risk_only, amount_only, _ = (np.median(landscape[band]) for band in bands.values())
-assert both - amount_only > 2 * (both - risk_only) > 0, "one cliff, and a smaller step"
-assert near >= 10 and len(masks) == 1023, "Its summit is broad"
+claim(both - amount_only > 2 * (both - risk_only) > 0, "one cliff, and a smaller step")
+claim(near >= 10 and len(masks) == 1023, "Its summit is broad")
 
 # %% [markdown]
 # ## How does a swarm move?
@@ -400,9 +401,9 @@ show(
 # %% tags=["claim"]
 ends = {name: np.mean([climb[-1] for climb in histories]) for name, histories in climbs.items()}
 good, poor = ["V, inertia 0.1", "sigmoid, inertia 1"], ["V, inertia 1", "sigmoid, inertia 0.1"]
-assert min(ends[n] for n in good) > max(ends[n] for n in poor) + 0.03, "Two of the swarms climb"
-assert hit_rate > 0.9 and mean_cost < 150, "finds the very best mask in most of its runs"
-assert worth[:5].sum() - ends[good[0]] < 5 * PENALTY, "ends with a few spare features"
+claim(min(ends[n] for n in good) > max(ends[n] for n in poor) + 0.03, "Two of the swarms climb")
+claim(hit_rate > 0.9 and mean_cost < 150, "finds the very best mask in most of its runs")
+claim(worth[:5].sum() - ends[good[0]] < 5 * PENALTY, "ends with a few spare features")
 
 # %% [markdown]
 # Each line is one convergence history, and a dot marks where it stopped. Two of the swarms climb,
@@ -550,11 +551,11 @@ of the fits.
 """)
 
 # %% tags=["claim"]
-assert results.loc["random", "most lead"] < 0, "It beats random guessing"
-assert abs(mean["forward"] - mean["swarm"]) < 0.005, "forward selection does as well"
-assert (winners.loc["forward", "fits"] < winners.loc["swarm", "fits"]).all(), "for less work"
-assert results.loc["L1", "most lead"] < 0, "L1 ends behind the swarm"
-assert results.loc["L1", "fits"] < 0.15 * results.loc["swarm", "fits"], "about a tenth of the fits"
+claim(results.loc["random", "most lead"] < 0, "It beats random guessing")
+claim(abs(mean["forward"] - mean["swarm"]) < 0.005, "forward selection does as well")
+claim((winners.loc["forward", "fits"] < winners.loc["swarm", "fits"]).all(), "for less work")
+claim(results.loc["L1", "most lead"] < 0, "L1 ends behind the swarm")
+claim(results.loc["L1", "fits"] < 0.15 * results.loc["swarm", "fits"], "about a tenth of the fits")
 
 # %% [markdown]
 # The swarm leads random search in every race, so its particles really do learn from one another.
@@ -584,12 +585,13 @@ show(
 
 # %% tags=["claim"]
 core = set(votes.index[votes["swarm"] == RACES])
-assert core == set(ten.columns[masks[top]]) and len(core) == 5, "the five that topped the atlas"
-assert core == set(votes.index[votes["forward"] == RACES]), "Forward selection agrees"
-assert votes["swarm"].drop(list(core)).max() <= 2, "Anything else is a passing visitor"
-assert results.loc["swarm", "decoys"] > 0, "and that includes the odd decoy"
-assert votes.loc[["card_mean_1d", "terminal_risk_1d"], "L1"].min() >= RACES - 1, (
-    "L1 is about as steady, and it prefers the one-day windows"
+claim(core == set(ten.columns[masks[top]]) and len(core) == 5, "the five that topped the atlas")
+claim(core == set(votes.index[votes["forward"] == RACES]), "Forward selection agrees")
+claim(votes["swarm"].drop(list(core)).max() <= 2, "Anything else is a passing visitor")
+claim(results.loc["swarm", "decoys"] > 0, "and that includes the odd decoy")
+claim(
+    votes.loc[["card_mean_1d", "terminal_risk_1d"], "L1"].min() >= RACES - 1,
+    "L1 is about as steady, and it prefers the one-day windows",
 )
 
 # %% [markdown]
@@ -629,8 +631,8 @@ model is not much troubled by a few idle features.
 """)
 
 # %% tags=["claim"]
-assert small["verdict"] == "worse", "The loss is real"
-assert -small["gain low"] < (15 - len(chosen)) * PENALTY, "smaller than they would have to earn"
+claim(small["verdict"] == "worse", "The loss is real")
+claim(-small["gain low"] < (15 - len(chosen)) * PENALTY, "smaller than they would have to earn")
 
 # %% [markdown]
 # ## Where people go wrong: quoting the search's own score
@@ -668,8 +670,8 @@ score {away.mean():.3f} there. The search flatters itself in all {len(banks)} tr
 """)
 
 # %% tags=["claim"]
-assert bias.min() > 0.01, "The search flatters itself in all trials"
-assert 25 < np.mean([y[a].sum() for _, y, cv in banks for a, _ in cv]) < 35, "about thirty frauds"
+claim(bias.min() > 0.01, "The search flatters itself in all trials")
+claim(25 < np.mean([y[a].sum() for _, y, cv in banks for a, _ in cv]) < 35, "about thirty frauds")
 
 # %% [markdown]
 # Cross-validation protects a model from its training rows. It does not protect a search from its
@@ -755,10 +757,11 @@ print(f"The swarm keeps all three useful features in {wins} of 20 runs.")
 
 # %% tags=["claim"]
 alone = np.arange(20) == 0
-assert all(teamwork(alone | m) < teamwork(alone) for m in np.eye(20, dtype=bool)[1:]), (
-    "no single addition pays its rent"
+claim(
+    all(teamwork(alone | m) < teamwork(alone) for m in np.eye(20, dtype=bool)[1:]),
+    "no single addition pays its rent",
 )
-assert wins >= 18, "The swarm sees the pair at work"
+claim(wins >= 18, "The swarm sees the pair at work")
 
 # %% [markdown]
 # ## Further reading

@@ -37,7 +37,7 @@ from fraudbook import (
     simulate_transactions,
 )
 from fraudbook.boosting import EarlyStoppingClassifier
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import (
     FRAUD,
     GENUINE,
@@ -183,11 +183,11 @@ def refit_rounds(rounds):
 assert stopper.estimator_.n_estimators == refit_rounds(best_round)
 
 # %% tags=["claim"]
-assert on_grow["logloss"].is_monotonic_decreasing, "things only get better"
-assert on_stop["logloss"].iloc[-1] > 1.05 * on_stop["logloss"].min(), "falls, turns and climbs"
-assert on_stop["error"].max() < 0.01, "it is under 1% from the first round"
+claim(on_grow["logloss"].is_monotonic_decreasing, "things only get better")
+claim(on_stop["logloss"].iloc[-1] > 1.05 * on_stop["logloss"].min(), "falls, turns and climbs")
+claim(on_stop["error"].max() < 0.01, "it is under 1% from the first round")
 turns = (on_stop.diff() * on_stop.diff().shift() < 0).iloc[:30].sum()
-assert turns["average_precision_score"] > turns["logloss"], "AP is jagged. Log-loss is smooth"
+claim(turns["average_precision_score"] > turns["logloss"], "AP is jagged. Log-loss is smooth")
 
 # %% [markdown]
 # ## Where people go wrong: stopping on the rows that score
@@ -281,10 +281,10 @@ show(
 # growing. Nearly every setting of XGBoost is another way to make this trade.
 
 # %% tags=["claim"]
-assert terms["bias and noise"].idxmax() == 1, "Trees of depth 1 have the most bias"
-assert terms.loc[3, "bias and noise"] < 1.03 * terms["bias and noise"].min(), "little bias left"
-assert terms["variance"].is_monotonic_increasing, "the variance goes on growing"
-assert terms.sum(axis=1).idxmin() in (2, 3), "the total is lowest at a middling depth"
+claim(terms["bias and noise"].idxmax() == 1, "Trees of depth 1 have the most bias")
+claim(terms.loc[3, "bias and noise"] < 1.03 * terms["bias and noise"].min(), "little bias left")
+claim(terms["variance"].is_monotonic_increasing, "the variance goes on growing")
+claim(terms.sum(axis=1).idxmin() in (2, 3), "the total is lowest at a middling depth")
 
 # %% [markdown]
 # ## A search in five stages
@@ -387,16 +387,17 @@ last word.
 """)
 
 # %% tags=["claim"]
-assert shape["train"].idxmax() == shape["validation"].idxmin() == (6, 1), (
-    "The default has the best training AP and the worst validation AP"
+claim(
+    shape["train"].idxmax() == shape["validation"].idxmin() == (6, 1),
+    "The default has the best training AP and the worst validation AP",
 )
-assert np.ptp(shape["validation"]) < shape["validation sd"].min(), "within a standard deviation"
-assert np.ptp(heat.to_numpy()) < sampling["validation sd"].min(), "less than one standard deviation"
-assert heat.stack().idxmin() == (0.5, 0.5), "the lowest is where both shares are one half"
-assert np.diff(path).argmax() == 0, "The first stage brought the largest step"
-assert np.diff(path)[1:].max() < 0.007, "The later steps are a few thousandths each"
-assert optimism.min() > -0.0005, "it always points the same way"
-assert optimism.mean() > np.median(np.diff(path)), "as large as the differences"
+claim(np.ptp(shape["validation"]) < shape["validation sd"].min(), "within a standard deviation")
+claim(np.ptp(heat.to_numpy()) < sampling["validation sd"].min(), "less than one standard deviation")
+claim(heat.stack().idxmin() == (0.5, 0.5), "the lowest is where both shares are one half")
+claim(np.diff(path).argmax() == 0, "The first stage brought the largest step")
+claim(np.diff(path)[1:].max() < 0.007, "The later steps are a few thousandths each")
+claim(optimism.min() > -0.0005, "it always points the same way")
+claim(optimism.mean() > np.median(np.diff(path)), "as large as the differences")
 
 # %% [markdown]
 # ## A slower rate needs more patience
@@ -447,9 +448,9 @@ and raise the patience when you do.
 """)
 
 # %% tags=["claim"]
-assert np.ptp(trial.loc["log-loss", "AP"]) < 0.01, "On log-loss, patience hardly matters"
-assert hasty["AP"] < slow["AP"] - 0.02, "slow rates with little patience stop far too soon"
-assert trial.loc[("aucpr", 0.03, 40), "AP"] > hasty["AP"] + 0.02, "raise the patience when you do"
+claim(np.ptp(trial.loc["log-loss", "AP"]) < 0.01, "On log-loss, patience hardly matters")
+claim(hasty["AP"] < slow["AP"] - 0.02, "slow rates with little patience stop far too soon")
+claim(trial.loc[("aucpr", 0.03, 40), "AP"] > hasty["AP"] + 0.02, "raise the patience when you do")
 
 # %% [markdown]
 # ## Would random search do as well?
@@ -533,14 +534,15 @@ nine more settings then takes it to {test_ap["staged search"]:.3f} in stages, or
 """)
 
 # %% tags=["claim"]
-assert len(random.table) == budget, "the same number of fits"
-assert staged.settings != random.settings, "They end in different places"
-assert abs(staged.winner["validation"] - random.winner["validation"]) < 0.01, "much the same score"
-assert 0.003 < steps["tuning"]["gain"] < 0.02, "The staged search edges ahead"
-assert steps["order"]["verdict"] == "better", "The random search beats the staged one in turn"
-assert random.winner["validation"] <= staged.winner["validation"], "validation gave no hint of it"
-assert steps["start"]["gain"] + steps["bins"]["gain"] > results["gain"].max(), (
-    "most of the gain over today's defaults comes from stepping round two traps"
+claim(len(random.table) == budget, "the same number of fits")
+claim(staged.settings != random.settings, "They end in different places")
+claim(abs(staged.winner["validation"] - random.winner["validation"]) < 0.01, "much the same score")
+claim(0.003 < steps["tuning"]["gain"] < 0.02, "The staged search edges ahead")
+claim(steps["order"]["verdict"] == "better", "The random search beats the staged one in turn")
+claim(random.winner["validation"] <= staged.winner["validation"], "validation gave no hint of it")
+claim(
+    steps["start"]["gain"] + steps["bins"]["gain"] > results["gain"].max(),
+    "most of the gain over today's defaults comes from stepping round two traps",
 )
 
 # %% [markdown]
@@ -628,14 +630,15 @@ rises by {gain["bins"]}.
 # far tail. [Chapter 20](20_real_xgboost.ipynb) asks whether real payments need them.
 
 # %% tags=["claim"]
-assert y[train].mean() / (1 - y[train].mean()) * np.exp(10) > 99, "A step of 10: over 99%"
-assert first_steps["the fraud rate"]["step"] > 10, "the very first tree overshoots even that"
-assert first_steps["the fraud rate"]["frauds"] < first_steps["the fraud rate"]["rows"], (
-    "the genuine ones included"
+claim(y[train].mean() / (1 - y[train].mean()) * np.exp(10) > 99, "A step of 10: over 99%")
+claim(first_steps["the fraud rate"]["step"] > 10, "the very first tree overshoots even that")
+claim(
+    first_steps["the fraud rate"]["frauds"] < first_steps["the fraud rate"]["rows"],
+    "the genuine ones included",
 )
-assert first_steps["one half"]["step"] <= 0.6, "no first step can pass 0.6"
-assert abs(nearest[256] - 220) > 15 > 5 > abs(nearest[4096] - 220), "no edge near 220"
-assert steps["start"]["verdict"] == steps["bins"]["verdict"] == "better", "raises test AP"
+claim(first_steps["one half"]["step"] <= 0.6, "no first step can pass 0.6")
+claim(abs(nearest[256] - 220) > 15 > 5 > abs(nearest[4096] - 220), "no edge near 220")
+claim(steps["start"]["verdict"] == steps["bins"]["verdict"] == "better", "raises test AP")
 
 # %% [markdown]
 # ## When a search takes all night
@@ -671,15 +674,17 @@ print(f"Its first candidate, with one label changed: {anew.winner['new fits']}."
 TUNED_SETTINGS
 
 # %% tags=["claim"]
-assert again.table["new fits"].sum() == 0 and again.settings == staged.settings, (
-    "it fits only what is missing"
+claim(
+    again.table["new fits"].sum() == 0 and again.settings == staged.settings,
+    "it fits only what is missing",
 )
-assert anew.winner["new fits"] == len(folds), "it trusts nothing"
+claim(anew.winner["new fits"] == len(folds), "it trusts nothing")
 kept = {name: [value] for name, value in TUNED_SETTINGS.items() if name != "n_estimators"}
 shipped = staged_search(candidate, {"shipped": kept}, X, y, **options).table.iloc[-1]
-assert shipped["validation"] > table["validation"].max() - 0.005, "it bought next to nothing"
-assert abs(TUNED_SETTINGS["n_estimators"] - refit_rounds(shipped["rounds"])) <= 5, (
-    "The package keeps the result"
+claim(shipped["validation"] > table["validation"].max() - 0.005, "it bought next to nothing")
+claim(
+    abs(TUNED_SETTINGS["n_estimators"] - refit_rounds(shipped["rounds"])) <= 5,
+    "The package keeps the result",
 )
 
 # %% [markdown]
@@ -742,7 +747,7 @@ print(f"The largest step is {largest_step:.2f}.")
 # curvature is small again, and the cap is still there.
 
 # %% tags=["claim"]
-assert abs(largest_step - 0.3) < 0.01, "the answer is 0.3"
+claim(abs(largest_step - 0.3) < 0.01, "the answer is 0.3")
 
 # %% [markdown]
 # ## Further reading

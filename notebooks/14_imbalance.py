@@ -44,7 +44,7 @@ from fraudbook import (
     predict_folds,
     simulate_transactions,
 )
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import FRAUD, GENUINE, NEUTRAL, plot_intervals, show, use_style
 from fraudbook.sampling import correct_prior, sample_hard_genuine
 
@@ -207,12 +207,13 @@ show(
 # %% tags=["claim"]
 week = features.iloc[train]
 corner = ((week["amount"] < 150) & (week["terminal_risk_30d"] == 0)).to_numpy()
-assert len(frauds) / len(y) < 0.01 and len(frauds) < 1000, "only a few hundred frauds"
-assert np.isin(np.setdiff1d(suspects, frauds), at_random).mean() < 0.03, "loses almost all of them"
-assert (transactions["scenario"].iloc[train][corner & (y == 1)] == 2).mean() > 0.5, (
-    "because their terminal's compromise has not been reported yet"
+claim(len(frauds) / len(y) < 0.01 and len(frauds) < 1000, "only a few hundred frauds")
+claim(np.isin(np.setdiff1d(suspects, frauds), at_random).mean() < 0.03, "loses almost all of them")
+claim(
+    (transactions["scenario"].iloc[train][corner & (y == 1)] == 2).mean() > 0.5,
+    "because their terminal's compromise has not been reported yet",
 )
-assert 80 < imbalance < 130, "breeds about a hundred more"
+claim(80 < imbalance < 130, "breeds about a hundred more")
 
 # %% [markdown]
 # ## Does any of it improve the ranking?
@@ -298,14 +299,16 @@ undersampling.
 """)
 
 # %% tags=["claim"]
-assert weighting["worst fold"] < weighting["gain low"] < weighting["best fold"] < 0, (
-    "trust the direction of this loss more than its size"
+claim(
+    weighting["worst fold"] < weighting["gain low"] < weighting["best fold"] < 0,
+    "trust the direction of this loss more than its size",
 )
 for table in verdicts.values():
-    assert "better" not in set(table["verdict"]), "none ranks payments better than leaving alone"
-    assert table["gain"].idxmin() == "random undersampling", "Random undersampling loses most"
-    assert table.loc["hard undersampling", "gain"] > table["gain"].min() / 2, (
-        "Keeping the hard rows avoids most of that loss"
+    claim("better" not in set(table["verdict"]), "none ranks payments better than leaving alone")
+    claim(table["gain"].idxmin() == "random undersampling", "Random undersampling loses most")
+    claim(
+        table.loc["hard undersampling", "gain"] > table["gain"].min() / 2,
+        "Keeping the hard rows avoids most of that loss",
     )
 
 # %% [markdown]
@@ -346,8 +349,8 @@ threshold.
 """)
 
 # %% tags=["claim"]
-assert after > before + 0.05, "its recall jumps"
-assert fair > after - 0.01, "needs only a lower threshold"
+claim(after > before + 0.05, "its recall jumps")
+claim(fair > after - 0.01, "needs only a lower threshold")
 
 # %% [markdown]
 # ## Where people go wrong: resampling before the split
@@ -403,10 +406,10 @@ and delivers {honest_later:.3f}.
 # promise.
 
 # %% tags=["claim"]
-assert abs(y_smote[held].mean() - 0.5) < 0.01, "half of the payments are fraud"
-assert reported > real_only > honest + 0.05, "the score is still too high"
-assert honest > honest_later, "Even the right-hand column promises more than it delivers"
-assert reported > delivered + 0.25, "reports far more than it delivers"
+claim(abs(y_smote[held].mean() - 0.5) < 0.01, "half of the payments are fraud")
+claim(reported > real_only > honest + 0.05, "the score is still too high")
+claim(honest > honest_later, "Even the right-hand column promises more than it delivers")
+claim(reported > delivered + 0.25, "reports far more than it delivers")
 
 # %% [markdown]
 # ## Can the scores be read as probabilities?
@@ -470,10 +473,10 @@ because probabilities should add up to the number of frauds. The test weeks hold
 
 # %% tags=["claim"]
 excess = promised / is_fraud.sum()
-assert excess.loc["untreated"].between(0.8, 1.25).all(), (
-    "The untreated models run near the diagonal"
+claim(
+    excess.loc["untreated"].between(0.8, 1.25).all(), "The untreated models run near the diagonal"
 )
-assert (excess.iloc[1:] > 3).all().all(), "all four spoil the probabilities"
+claim((excess.iloc[1:] > 3).all().all(), "all four spoil the probabilities")
 
 # %% [markdown]
 # ## How are the probabilities repaired?
@@ -644,14 +647,14 @@ print(f"Hard undersampling with weights: {weighted_brier:.2f}")
 
 # %% tags=["claim"]
 undersampled = brier.loc["random undersampling"]
-assert undersampled["prior"] < 1.02 * undersampled.min(), "as good as anything"
+claim(undersampled["prior"] < 1.02 * undersampled.min(), "as good as anything")
 for name in ("class weights", "hard undersampling", "SMOTE"):
-    assert repaired[name]["prior"].sum() < 0.85 * is_fraud.sum(), "leaves the probabilities too low"
-    assert (weekly_brier[name, "prior"] > weekly_brier[name, "Platt"]).all(), "it overshoots"
-assert np.allclose(brier["Platt"], brier["isotonic"], rtol=0.03), "little to choose between them"
+    claim(repaired[name]["prior"].sum() < 0.85 * is_fraud.sum(), "leaves the probabilities too low")
+    claim((weekly_brier[name, "prior"] > weekly_brier[name, "Platt"]).all(), "it overshoots")
+claim(np.allclose(brier["Platt"], brier["isotonic"], rtol=0.03), "little to choose between them")
 best_treated = weekly_brier.iloc[:, 4:].min(axis=1)
-assert (best_treated > weekly_brier["untreated", "raw"]).all(), "still behind, in each week"
-assert weighted_brier < 1.03 * brier.loc["untreated", "raw"], "about as good as everything"
+claim((best_treated > weekly_brier["untreated", "raw"]).all(), "still behind, in each week")
+claim(weighted_brier < 1.03 * brier.loc["untreated", "raw"], "about as good as everything")
 
 # %% [markdown]
 # ## Key points
@@ -715,7 +718,7 @@ pd.Series(doses, name="AP").rename_axis("weight").to_frame().round(3)
 # four validation folds and a paired interval that leaves out zero.
 
 # %% tags=["claim"]
-assert abs(doses[3] - doses[1]) < 0.01, "A small weight changes little either way"
+claim(abs(doses[3] - doses[1]) < 0.01, "A small weight changes little either way")
 
 # %% [markdown]
 # ## Further reading

@@ -31,7 +31,7 @@ from fraudbook import (
     simulate_transactions,
 )
 from fraudbook.decisions import Costs, best_f1_threshold, cheapest_threshold, money_saved
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import FRAUD, GENUINE, NEUTRAL, PALETTE, plot_intervals, show, use_style
 from fraudbook.sampling import correct_prior
 from fraudbook.slider import threshold_slider
@@ -193,16 +193,17 @@ show(
 HTML(threshold_slider(y, scores, amounts, QUEUE, start=0.5))
 
 # %% tags=["claim"]
-assert cheapest["queue"] < cheapest["block"], "The queue's peak lies further left"
-assert curves["block"].loc[tau_f1, "saved"] > 0.99 * curves["block"]["saved"].max(), (
-    "that answer happens to suit the block"
+claim(cheapest["queue"] < cheapest["block"], "The queue's peak lies further left")
+claim(
+    curves["block"].loc[tau_f1, "saved"] > 0.99 * curves["block"]["saved"].max(),
+    "that answer happens to suit the block",
 )
-assert cheapest["queue"] < 0.2, "That answer is seldom 0.5"
+claim(cheapest["queue"] < 0.2, "That answer is seldom 0.5")
 for action, costs in actions.items():
     for factor in (0.7, 1.4):
         near = money_saved(y, scores >= factor * cheapest[action], amounts, costs)
-        assert near > 0.97 * curves[action]["saved"].max(), (
-            "a slightly wrong threshold costs little"
+        claim(
+            near > 0.97 * curves[action]["saved"].max(), "a slightly wrong threshold costs little"
         )
 
 # %% [markdown]
@@ -327,8 +328,8 @@ show(
 
 # %% tags=["claim"]
 lead = by_budget["saving"] - by_budget["score"]
-assert lead[10] > 2 * abs(lead[100]), "The ranking matters most when the team is small"
-assert (by_budget.idxmax() < MAX_ALERTS_PER_DAY).all(), "Both curves peak below a hundred"
+claim(lead[10] > 2 * abs(lead[100]), "The ranking matters most when the team is small")
+claim((by_budget.idxmax() < MAX_ALERTS_PER_DAY).all(), "Both curves peak below a hundred")
 
 # %% [markdown]
 # ## Which policy saves the most?
@@ -425,16 +426,16 @@ save the most money, and €{queue["by amount"]:,.0f} with a threshold set from 
 
 # %% tags=["claim"]
 for table in money.values():
-    assert table["€ saved"].idxmin() == "0.5", "The default of 0.5 is the worst choice for both"
-    assert table["€ saved"].min() > 0.93 * table["€ saved"].max(), "a few per cent of the total"
+    claim(table["€ saved"].idxmin() == "0.5", "The default of 0.5 is the worst choice for both")
+    claim(table["€ saved"].min() > 0.93 * table["€ saved"].max(), "a few per cent of the total")
 ours, single = report.loc[("queue", "by amount")], report.loc[("queue", "cheapest")]
-assert ours["verdict"] == "better", "the threshold by amount beats the cheapest single one"
-assert ours["alerts a day"] < single["alerts a day"], "with fewer alerts"
-assert ours["recall"] < single["recall"], "and a lower recall"
-assert abs(queue["budget, by saving"] / queue["by amount"] - 1) < 0.005, "does about as well"
-assert set(money["block"].loc[["by amount", "best F1"], "verdict"]) == {"tie"}, "both tie"
+claim(ours["verdict"] == "better", "the threshold by amount beats the cheapest single one")
+claim(ours["alerts a day"] < single["alerts a day"], "with fewer alerts")
+claim(ours["recall"] < single["recall"], "and a lower recall")
+claim(abs(queue["budget, by saving"] / queue["by amount"] - 1) < 0.005, "does about as well")
+claim(set(money["block"].loc[["by amount", "best F1"], "verdict"]) == {"tie"}, "both tie")
 found = test.loc[is_fraud & alerts["queue"]["cheapest"], "score"]
-assert found.median() > 0.9, "nearly certain of most frauds that it finds"
+claim(found.median() > 0.9, "nearly certain of most frauds that it finds")
 
 # %% [markdown]
 # ## A queue or a block?
@@ -454,8 +455,8 @@ saves €{block["by amount"]:,.0f}.
 # queue and block has the highest expected saving, as you will in exercise 2.
 
 # %% tags=["claim"]
-assert false_alarms["queue"] > 3 * false_alarms["block"], "the block has to be sure"
-assert block["by amount"] > 1.1 * queue["by amount"], "The block comes out ahead here"
+claim(false_alarms["queue"] > 3 * false_alarms["block"], "the block has to be sure")
+claim(block["by amount"] > 1.1 * queue["by amount"], "The block comes out ahead here")
 
 # %% [markdown]
 # ## Where people go wrong: treating F1 as money
@@ -472,7 +473,7 @@ saves €{queue["by amount"] - queue["best F1"]:,.0f} less in four weeks.
 """)
 
 # %% tags=["claim"]
-assert f1["best F1"] > f1["by amount"] and queue["best F1"] < queue["by amount"], "It saves less"
+claim(f1["best F1"] > f1["by amount"] and queue["best F1"] < queue["by amount"], "It saves less")
 
 # %% [markdown]
 # ## Where people go wrong: pricing scores that are not probabilities
@@ -505,7 +506,7 @@ threshold set from each amount raises {outcome["inflated"]["alerts a day"]:,} al
 """)
 
 # %% tags=["claim"]
-assert outcome["inflated"]["€ saved"] < 0 < outcome["corrected"]["€ saved"], "loses, then saves"
+claim(outcome["inflated"]["€ saved"] < 0 < outcome["corrected"]["€ saved"], "loses, then saves")
 
 # %% [markdown]
 # A threshold found by a sweep does not have this weakness, because a sweep uses only the order of
@@ -580,8 +581,8 @@ pd.Series(by_belief, name="€ saved").rename_axis("believed cost (€)").to_fra
 # altogether is the expensive mistake. A rough figure is far better than none.
 
 # %% tags=["claim"]
-assert min(by_belief[20], by_belief[80]) > 0.98 * by_belief[40], "costs very little"
-assert by_belief[0] == min(by_belief.values()), "Leaving the cost out is the expensive mistake"
+claim(min(by_belief[20], by_belief[80]) > 0.98 * by_belief[40], "costs very little")
+claim(by_belief[0] == min(by_belief.values()), "Leaving the cost out is the expensive mistake")
 
 # %% [markdown]
 # ## Further reading

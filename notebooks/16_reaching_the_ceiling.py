@@ -31,7 +31,7 @@ from fraudbook import (
     simulate_transactions,
 )
 from fraudbook.behaviour import behaviour_features, best_detector, ceiling_scores
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.plots import (
     FRAUD,
     GENUINE,
@@ -109,10 +109,10 @@ show(
 )
 
 # %% tags=["claim"]
-assert misses.loc[1, "missed"] <= 2, "Large amounts are a solved problem"
-assert misses.loc[2, "missed"] > 0.7 * misses["missed"].sum(), "Most of the misses are at terminals"
+claim(misses.loc[1, "missed"] <= 2, "Large amounts are a solved problem")
+claim(misses.loc[2, "missed"] > 0.7 * misses["missed"].sum(), "Most of the misses are at terminals")
 share_missed = at_terminals["missed"].groupby(days_in < 7).mean()
-assert share_missed[True] > 0.9 and share_missed[False] < 0.1, "a wall at seven days"
+claim(share_missed[True] > 0.9 and share_missed[False] < 0.1, "a wall at seven days")
 
 # %% [markdown]
 # ## What is the best that any model could do?
@@ -209,9 +209,9 @@ show(
 # asks the cardholder, "Was this you?"
 
 # %% tags=["claim"]
-assert 1 - limit > 2 * (limit - start), "Most of it is not within reach"
-assert 0.75 < (by_delay[3] - by_delay[7]) / (limit - start) < 1.5, "by about as much"
-assert by_delay.is_monotonic_decreasing, "The ceiling falls"
+claim(1 - limit > 2 * (limit - start), "Most of it is not within reach")
+claim(0.75 < (by_delay[3] - by_delay[7]) / (limit - start) < 1.5, "by about as much")
+claim(by_delay.is_monotonic_decreasing, "The ceiling falls")
 
 # %% [markdown]
 # ## What is usual for this card?
@@ -270,8 +270,8 @@ Genuine payments hardly ever pass three times the usual amount. Of the frauds on
 # have arrived.
 
 # %% tags=["claim"]
-assert (known["amount_ratio"][before["fraud"] == 0] > 3).mean() < 0.001, "hardly ever pass three"
-assert sharp > blurred + 0.05, "theft soon starts to look normal"
+claim((known["amount_ratio"][before["fraud"] == 0] > 3).mean() < 0.001, "hardly ever pass three")
+claim(sharp > blurred + 0.05, "theft soon starts to look normal")
 
 # %% [markdown]
 # ## Is this terminal still compromised?
@@ -346,8 +346,8 @@ next_is_fraud.agg(payments="size", **{"share of fraud": "mean"}).round(2)
 
 # %% tags=["claim"]
 after_one = next_is_fraud.mean()
-assert after_one["unexplained"] > 5 * after_one["explained by the card"], "these are different"
-assert packaged["terminal_risk_7d"][elapsed.between(28, 34)].min() == 1, "as high as ever"
+claim(after_one["unexplained"] > 5 * after_one["explained by the card"], "these are different")
+claim(packaged["terminal_risk_7d"][elapsed.between(28, 34)].min() == 1, "as high as ever")
 
 # %% [markdown]
 # A bank could compute all seven. They read only the time, card, terminal and amount, and labels that
@@ -386,14 +386,16 @@ show(
 
 # %% tags=["claim"]
 alone = ablation.loc[CARD + RUN, "verdict"]
-assert set(alone[alone != "tie"].index) == {"amount_ratio", "card_spikes", "run_unexplained"}, (
-    "Three features earn their place alone"
+claim(
+    set(alone[alone != "tie"].index) == {"amount_ratio", "card_spikes", "run_unexplained"},
+    "Three features earn their place alone",
 )
 loss = -ablation["gain"]
-assert loss[alone[alone != "tie"].index].min() > 0, "earn their place"
-assert loss["all four run features"] > 1.5 * loss[RUN].sum(), "well over what its members cost"
-assert abs(loss["all four run features"] - loss["all three card features"]) < 0.01, (
-    "The two families are worth about the same"
+claim(loss[alone[alone != "tie"].index].min() > 0, "earn their place")
+claim(loss["all four run features"] > 1.5 * loss[RUN].sum(), "well over what its members cost")
+claim(
+    abs(loss["all four run features"] - loss["all three card features"]) < 0.01,
+    "The two families are worth about the same",
 )
 
 # %% [markdown]
@@ -447,13 +449,13 @@ pd.DataFrame(recalls).rename(index=SCENARIOS).round(2)
 # owner's might be, the oracle knows it and nobody else can.
 
 # %% tags=["claim"]
-assert 0.65 < old < 0.75, "our AP near 0.7"
-assert verdict.loc["22 features", "verdict"] == "better" and new > 0.96 * top, (
-    "within a few per cent"
+claim(0.65 < old < 0.75, "our AP near 0.7")
+claim(
+    verdict.loc["22 features", "verdict"] == "better" and new > 0.96 * top, "within a few per cent"
 )
 counts = final["the oracle"].query("score == 1")["scenario"].value_counts()
 left = (1 - recalls["22 features"]) * counts
-assert left[3] > left.sum() / 2, "The misses that remain are mostly on stolen cards"
+claim(left[3] > left.sum() / 2, "The misses that remain are mostly on stolen cards")
 
 # %% [markdown]
 # ## How much of this is fitting the simulator?
@@ -502,9 +504,9 @@ is largely the simulator's gift. The gain from the new features holds up better:
 # [Chapter 22](22_your_own_data.ipynb) is where you find that out, on your own data.
 
 # %% tags=["claim"]
-assert rough["AP"] < tidy["AP"] / 2, "the height of our score is largely the simulator's gift"
-assert rough["gain low"] > 0 and rough["gain"] > tidy["gain"] / 2, "The gain holds up better"
-assert rough["gain high"] > tidy["gain low"], "with intervals that overlap"
+claim(rough["AP"] < tidy["AP"] / 2, "the height of our score is largely the simulator's gift")
+claim(rough["gain low"] > 0 and rough["gain"] > tidy["gain"] / 2, "The gain holds up better")
+claim(rough["gain high"] > tidy["gain low"], "with intervals that overlap")
 
 # %% [markdown]
 # ## Where people go wrong: beating the ceiling
@@ -526,7 +528,7 @@ leak.
 """)
 
 # %% tags=["claim"]
-assert leaky_ap > limit + 0.1, "a score above the ceiling"
+claim(leaky_ap > limit + 0.1, "a score above the ceiling")
 
 # %% [markdown]
 # Real data has no `scenario` column, and so no oracle. You can still ask what share of your frauds
@@ -584,8 +586,9 @@ check(
 )
 
 # %% tags=["claim"]
-assert rule_precision > 0.8 and flagged[before["fraud"] == 1].mean() > 0.85 * v.mean(), (
-    "Three tests do most of the work"
+claim(
+    rule_precision > 0.8 and flagged[before["fraud"] == 1].mean() > 0.85 * v.mean(),
+    "Three tests do most of the work",
 )
 
 # %% [markdown] tags=["exercise"]
@@ -605,7 +608,7 @@ lean[["AP", "gain", "gain low", "gain high"]].round(3)
 # On your own data, let an ablation decide.
 
 # %% tags=["claim"]
-assert lean.loc["8 features", "verdict"] != "worse", "the other 14 add nothing"
+claim(lean.loc["8 features", "verdict"] != "worse", "the other 14 add nothing")
 
 # %% [markdown]
 # ## Further reading

@@ -29,7 +29,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from fraudbook import book_xgboost, compare, fraud_scores, load_ulb, predict_folds
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.holdout import chronological_holdout, random_holdout, twin_folds
 from fraudbook.plots import (
     FRAUD,
@@ -135,14 +135,15 @@ show(
 # enough amount is always fraud has no counterpart here.
 
 # %% tags=["claim"]
-assert 4 < 0.0084 / fraud_rate < 6, "about five times rarer than in our simulated bank"
+claim(4 < 0.0084 / fraud_rate < 6, "about five times rarer than in our simulated bank")
 gap = amounts.loc["fraud"] - amounts.loc["genuine"]
-assert gap["mean"] > 0 > gap["median"], "The average fraud is larger, yet the median is smaller"
-assert (bands[1] > bands[0]).tolist() == [True, True, False, False, False, True, True], (
-    "Fraud favours both ends"
+claim(gap["mean"] > 0 > gap["median"], "The average fraud is larger, yet the median is smaller")
+claim(
+    (bands[1] > bands[0]).tolist() == [True, True, False, False, False, True, True],
+    "Fraud favours both ends",
 )
-assert amounts.loc["fraud", "share up to €1"] > 1 / 3, "More than a third of it is for €1 or less"
-assert not ulb.nlargest(100, "Amount")["Class"].any(), "the very largest payments are all genuine"
+claim(amounts.loc["fraud", "share up to €1"] > 1 / 3, "More than a third of it is for €1 or less")
+claim(not ulb.nlargest(100, "Amount")["Class"].any(), "the very largest payments are all genuine")
 
 # %% [markdown]
 # ## When does it happen?
@@ -180,8 +181,8 @@ that learns "hour 26 is dangerous" has learnt nothing about next week.
 """)
 
 # %% tags=["claim"]
-assert rate[True] > 2 * rate[False], "Fraud hardly sleeps"
-assert set(hourly["frauds"].nlargest(2).index) == {11, 26}, "two spikes, at hours 11 and 26"
+claim(rate[True] > 2 * rate[False], "Fraud hardly sleeps")
+claim(set(hourly["frauds"].nlargest(2).index) == {11, 26}, "two spikes, at hours 11 and 26")
 
 # %% [markdown]
 # ## Is every row a different payment?
@@ -208,10 +209,11 @@ pd.DataFrame(repeats).groupby(kind).sum().T
 # the other in the test, the model has seen the answer, so our splits keep each family together.
 
 # %% tags=["claim"]
-assert repeats["exact copy of an earlier row"].equals(ulb.duplicated()), (
-    "duplicated() on the whole table finds only the first kind"
+claim(
+    repeats["exact copy of an earlier row"].equals(ulb.duplicated()),
+    "duplicated() on the whole table finds only the first kind",
 )
-assert ulb["Class"].groupby(family).nunique().max() == 1, "Twins always share a label"
+claim(ulb["Class"].groupby(family).nunique().max() == 1, "Twins always share a label")
 
 # %% [markdown]
 # ## How should we split two days?
@@ -245,13 +247,14 @@ later = late[~seen_early]
 print(f"{seen_early.sum():,} late rows dropped, {len(later):,} left")
 
 # %% tags=["claim"]
-assert not family[test.index].isin(family[train.index]).any(), "keep each family together"
+claim(not family[test.index].isin(family[train.index]).any(), "keep each family together")
 for fit, held in folds:
-    assert not family[train.index[held]].isin(family[train.index[fit]]).any(), (
-        "our splits keep each family together"
+    claim(
+        not family[train.index[held]].isin(family[train.index[fit]]).any(),
+        "our splits keep each family together",
     )
-assert later["Class"].sum() == late["Class"].sum(), "None of them is a fraud"
-assert max(test["Class"].sum(), late["Class"].sum()) < 100, "fewer than a hundred frauds"
+claim(later["Class"].sum() == late["Class"].sum(), "None of them is a fraud")
+claim(max(test["Class"].sum(), late["Class"].sum()) < 100, "fewer than a hundred frauds")
 
 # %% [markdown]
 # From here on we explore `train` alone. Picking features by eye is a choice like any other, and
@@ -291,7 +294,7 @@ model = make_pipeline(MinMaxScaler((-1, 1)), logistic)
 
 # %% tags=["claim"]
 bulk = scaled.quantile(0.99) - scaled.quantile(0.01)
-assert (bulk[["V28", "Amount"]] < 0.1).all(), "V28 and Amount are squeezed into a sliver"
+claim((bulk[["V28", "Amount"]] < 0.1).all(), "V28 and Amount are squeezed into a sliver")
 
 # %% [markdown]
 # ## Which columns move together?
@@ -320,12 +323,14 @@ show(
 
 # %% tags=["claim"]
 among = correlation.loc[COMPONENTS, COMPONENTS] - np.eye(28)
-assert among.abs().max().max() < 0.03, "components are uncorrelated by construction"
-assert (correlation.loc[COMPONENTS, ["Time", "Amount"]].abs().max() > 0.4).all(), (
-    "Time and Amount do correlate with some"
+claim(among.abs().max().max() < 0.03, "components are uncorrelated by construction")
+claim(
+    (correlation.loc[COMPONENTS, ["Time", "Amount"]].abs().max() > 0.4).all(),
+    "Time and Amount do correlate with some",
 )
-assert list(correlation["Class"].nsmallest(3).index) == ["V17", "V14", "V12"], (
-    "Fraud goes with low values of V17, V14 and V12"
+claim(
+    list(correlation["Class"].nsmallest(3).index) == ["V17", "V14", "V12"],
+    "Fraud goes with low values of V17, V14 and V12",
 )
 
 # %% [markdown]
@@ -417,14 +422,15 @@ only {(1 - far_left).sum() / (1 - y).sum():.2%} of the genuine payments. Even so
 """)
 
 # %% tags=["claim"]
-assert set(importance.nlargest(4).index) == set(top_five[:4]) == {"V17", "V14", "V12", "V10"}, (
-    "The judges name the same four leaders"
+claim(
+    set(importance.nlargest(4).index) == set(top_five[:4]) == {"V17", "V14", "V12", "V10"},
+    "The judges name the same four leaders",
 )
-assert list(importance.nlargest(4).index) != list(top_five[:4]), "not in the same order"
-assert anova["Amount"] < anova.max() / 1000, "The F-score misses a feature like Amount"
+claim(list(importance.nlargest(4).index) != list(top_five[:4]), "not in the same order")
+claim(anova["Amount"] < anova.max() / 1000, "The F-score misses a feature like Amount")
 spread = X[top_five].groupby(y).std()
-assert (spread.loc[1] > 3 * spread.loc[0]).all(), "frauds sprawl"
-assert far_left.sum() > y.sum() / 2, "a few columns give most of the fraud away"
+claim((spread.loc[1] > 3 * spread.loc[0]).all(), "frauds sprawl")
+claim(far_left.sum() > y.sum() / 2, "a few columns give most of the fraud away")
 
 # %% [markdown]
 # ## A first model, split two ways
@@ -459,10 +465,10 @@ first.round(3)
 # time to change. Neither test says what the model would do a month later.
 
 # %% tags=["claim"]
-assert (first["AP"] > 300 * fraud_rate).all(), "hundreds of times better than chance"
-assert first["low"].max() + 0.03 < first["AP"].min(), "well inside the other's interval"
-assert first["AP"].max() + 0.03 < first["high"].min(), "well inside the other's interval"
-assert np.ptp(late["Time"]) < 8 * 3600, "lasts one evening"
+claim((first["AP"] > 300 * fraud_rate).all(), "hundreds of times better than chance")
+claim(first["low"].max() + 0.03 < first["AP"].min(), "well inside the other's interval")
+claim(first["AP"].max() + 0.03 < first["high"].min(), "well inside the other's interval")
+claim(np.ptp(late["Time"]) < 8 * 3600, "lasts one evening")
 
 # %% tags=["remove-input", "finding"]
 margin = (first["high"] - first["low"]) / 2
@@ -499,7 +505,7 @@ Markdown(f"""
 """)
 
 # %% tags=["claim"]
-assert np.ptp(fold_ap) > 2 * np.ptp(first["AP"]), "the five fold scores scatter"
+claim(np.ptp(fold_ap) > 2 * np.ptp(first["AP"]), "the five fold scores scatter")
 
 # %% [markdown]
 # The right way is to score rivals on the *same* rows, over all five folds, and to put an interval
@@ -548,8 +554,8 @@ the leak moves XGBoost's AP by only {gain["gain"]:+.3f} ({gain["gain low"]:+.3f}
 # those, as [chapter 14](14_imbalance.ipynb) shows.
 
 # %% tags=["claim"]
-assert gain["verdict"] == "tie", "the leak is a tie"
-assert straddlers["score"].min() > 0.9, "blatant ones, which the clean model is sure of anyway"
+claim(gain["verdict"] == "tie", "the leak is a tie")
+claim(straddlers["score"].min() > 0.9, "blatant ones, which the clean model is sure of anyway")
 
 # %% [markdown]
 # ## Key points
@@ -615,10 +621,11 @@ contest.rename_axis("fold").round(3)
 # after looking at these same rows. To be strict, rank the features again inside each fold.
 
 # %% tags=["claim"]
-assert contest["difference"].between(-0.06, -0.005).all(), (
-    "within a few hundredths, yet the sum loses on every fold"
+claim(
+    contest["difference"].between(-0.06, -0.005).all(),
+    "within a few hundredths, yet the sum loses on every fold",
 )
-assert -contest["difference"].min() < np.ptp(fold_ap), "less than the scores vary between folds"
+claim(-contest["difference"].min() < np.ptp(fold_ap), "less than the scores vary between folds")
 
 # %% [markdown]
 # ## Further reading

@@ -43,7 +43,7 @@ from fraudbook import (
     load_ulb,
     predict_folds,
 )
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.holdout import chronological_holdout, random_holdout, twin_folds
 from fraudbook.plots import (
     FRAUD,
@@ -211,14 +211,14 @@ fraction of the work, and naive Bayes {gains.loc["naive Bayes", "AP"]:.2f}.
 
 # %% tags=["claim"]
 MIDDLE, WEAK = ["logistic", "k-NN", "SVM", "MLP"], ["gradient boosting", "tree", "naive Bayes"]
-assert list(order[:2]) == ["XGBoost", "forest"], "XGBoost and the forest come out on top"
-assert gains.loc["forest", "verdict"] == "tie", "a forest ties with it"
-assert gains.loc[MIDDLE, "gain"].between(-0.1, -0.02).all(), "four models close behind"
-assert list(order[-3:]) == WEAK, "Naive Bayes comes last"
-assert aps["gradient boosting"].std() > 2 * aps["XGBoost"].std(), "swings wildly"
-assert steps["k-NN"] > 10 * steps.drop("k-NN").max(), "k-NN is the extravagant one"
-assert 27 < len(folds[-1][0]) / fitted["k-NN"].n_samples_fit_ < 35, "some thirty times dearer"
-assert steps["logistic"] < steps[["forest", "XGBoost"]].min() / 5, "a fraction of the work"
+claim(list(order[:2]) == ["XGBoost", "forest"], "XGBoost and the forest come out on top")
+claim(gains.loc["forest", "verdict"] == "tie", "a forest ties with it")
+claim(gains.loc[MIDDLE, "gain"].between(-0.1, -0.02).all(), "four models close behind")
+claim(list(order[-3:]) == WEAK, "Naive Bayes comes last")
+claim(aps["gradient boosting"].std() > 2 * aps["XGBoost"].std(), "swings wildly")
+claim(steps["k-NN"] > 10 * steps.drop("k-NN").max(), "k-NN is the extravagant one")
+claim(27 < len(folds[-1][0]) / fitted["k-NN"].n_samples_fit_ < 35, "some thirty times dearer")
+claim(steps["logistic"] < steps[["forest", "XGBoost"]].min() / 5, "a fraction of the work")
 
 # %% [markdown]
 # ## Does the ranking survive the clock?
@@ -260,9 +260,9 @@ evening with {y[later].sum()} frauds can tell a good model from a bad one, and l
 """)
 
 # %% tags=["claim"]
-assert set(late_gains["AP"].nsmallest(3).index) == set(WEAK), "The same three models trail"
-assert (gains.loc["SVM", "verdict"], svm["verdict"]) == ("worse", "tie"), "the SVM now ties"
-assert svm["AP"] > late_gains.loc["logistic", "AP"] + 0.02, "the order is shuffled"
+claim(set(late_gains["AP"].nsmallest(3).index) == set(WEAK), "The same three models trail")
+claim((gains.loc["SVM", "verdict"], svm["verdict"]) == ("worse", "tie"), "the SVM now ties")
+claim(svm["AP"] > late_gains.loc["logistic", "AP"] + 0.02, "the order is shuffled")
 
 # %% [markdown]
 # ## Where people go wrong: assuming that a sample is harmless
@@ -328,8 +328,8 @@ So the random sample hid part of XGBoost's lead over logistic regression. With a
 fiftieth of the rows. XGBoost on the hard sample is our best plain model for its cost, and the one
 that [chapter 21](21_real_rare_events.ipynb) tries to beat.
 
-The weights are what hurt the forest. It draws each tree's rows in proportion to them, and as frauds
-weigh so little, a tree meets only a handful.
+The weights are what hurt the forest. In scikit-learn 1.9 it draws each tree's rows in proportion to
+them, and as frauds weigh so little, a tree meets only a handful. Version 1.6 does not.
 
 The lone tree does badly on every sample. Grown until its leaves are pure, it scores every payment
 0 or 1, so it cannot rank its false alerts below its true ones. Sampling makes that much worse, since
@@ -339,25 +339,28 @@ all rows is 0.53, and the [Benchmarks](../book/benchmarks.md) page repeats that 
 
 # %% tags=["claim"]
 smooth = grid.loc[["logistic", "MLP", "SVM"]]
-assert (smooth.max(axis=1) - smooth.min(axis=1) < 0.035).all(), "smooth models hardly notice"
+claim((smooth.max(axis=1) - smooth.min(axis=1) < 0.035).all(), "smooth models hardly notice")
 detailed = grid.loc[["XGBoost", "forest", "k-NN", "tree"]]
-assert (detailed["random 3%"] - detailed["random 0.5%"] > 0.035).all(), (
-    "Those that draw fine detail need the rare genuine rows"
+claim(
+    (detailed["random 3%"] - detailed["random 0.5%"] > 0.035).all(),
+    "Those that draw fine detail need the rare genuine rows",
 )
-assert effects.loc[("XGBoost", "hard, weighted"), "verdict"] == "better", "XGBoost improves"
-assert effects.loc[("forest", "hard, weighted"), "verdict"] == "worse", "hurts the forest"
-assert change["gradient boosting"] < -0.2, "wrecks gradient boosting"
-assert grid.loc["XGBoost", "hard, weighted"] > grid.drop("XGBoost").max().max() + 0.03, (
-    "XGBoost on the hard sample is our best plain model"
+claim(effects.loc[("XGBoost", "hard, weighted"), "verdict"] == "better", "XGBoost improves")
+claim(effects.loc[("forest", "hard, weighted"), "verdict"] == "worse", "hurts the forest")
+claim(change["gradient boosting"] < -0.2, "wrecks gradient boosting")
+claim(
+    grid.loc["XGBoost", "hard, weighted"] > grid.drop("XGBoost").max().max() + 0.03,
+    "XGBoost on the hard sample is our best plain model",
 )
 fit = folds[0][0]
 chosen, weights = sample_hard_genuine(X[fit], y[fit], hard=0.01, keep=0.01, seed=SEED)
 rows = fit[chosen]
 weighted = clone(models["forest"]).fit(X[rows], y[rows], sample_weight=weights)
-assert np.mean([y[rows][drawn].sum() for drawn in weighted.estimators_samples_]) < 10, (
-    "a tree meets only a handful"
+claim(
+    np.mean([y[rows][drawn].sum() for drawn in weighted.estimators_samples_]) < 10,
+    "a tree meets only a handful",
 )
-assert set(results["tree"]["score"]) == {0, 1}, "it scores every payment 0 or 1"
+claim(set(results["tree"]["score"]) == {0, 1}, "it scores every payment 0 or 1")
 
 # %% [markdown]
 # ## Inside naive Bayes
@@ -443,9 +446,9 @@ make up {extreme[genuine & (alert == 1)].mean():.0%} of the false alerts.
 """)
 
 # %% tags=["claim"]
-assert 0.75 < caught / (caught + missed) < 0.85, "it catches four frauds in five"
-assert (bayes.var_[1] > bayes.var_[0]).mean() > 0.85, "nearly all are longer"
-assert extreme[genuine & (alert == 1)].mean() > 0.9, "The long bars are to blame"
+claim(0.75 < caught / (caught + missed) < 0.85, "it catches four frauds in five")
+claim((bayes.var_[1] > bayes.var_[0]).mean() > 0.85, "nearly all are longer")
+claim(extreme[genuine & (alert == 1)].mean() > 0.9, "The long bars are to blame")
 
 # %% [markdown]
 # ## Where people go wrong: "PCA makes the features independent"
@@ -488,10 +491,10 @@ correlate by more than {overall.max():.2f}. Among the frauds, {(among_frauds > 0
 # component tends to be extreme on others, in either direction, which a correlation cannot see.
 
 # %% tags=["claim"]
-assert overall.max() < 0.03 and among_frauds.max() > 0.9, "the rotation does nothing for frauds"
-assert (within[1].abs() > 0.5).sum().max() >= 12, "a dozen features move together"
+claim(overall.max() < 0.03 and among_frauds.max() > 0.9, "the rotation does nothing for frauds")
+claim((within[1].abs() > 0.5).sum().max() >= 12, "a dozen features move together")
 far = (np.abs(X[test] - centre) > 3 * unit)[genuine][:, :28].sum(axis=1)
-assert far.var() > 3 * far.mean(), "extreme on one component tends to be extreme on others"
+claim(far.var() > 3 * far.mean(), "extreme on one component tends to be extreme on others")
 
 # %% [markdown]
 # ## Where people go wrong: "its probabilities are calibrated"
@@ -503,7 +506,7 @@ assert far.var() > 3 * far.mean(), "extreme on one component tends to be extreme
 # %%
 band = pd.cut(probability, [0, 0.01, 0.5, 0.99, 1], include_lowest=True)
 band = band.rename_categories(["to 0.01", "0.01 to 0.5", "0.5 to 0.99", "over 0.99"])
-outcomes = pd.DataFrame({"promised": probability, "delivered": y[test]}).groupby(band)
+outcomes = pd.DataFrame({"promised": probability, "delivered": y[test]}).groupby(band, observed=False)
 reliability = outcomes.mean().assign(payments=outcomes.size())
 reliability.round(3)
 
@@ -527,11 +530,12 @@ unrounded = compare(rankings, groups="family")
 unrounded.drop(columns=["low", "high"]).round(3)
 
 # %% tags=["claim"]
-assert reliability.loc["over 0.99", "delivered"] < 0.1, "far too sure of itself"
-assert (probability[margin > 38] == 1).all() and (probability[margin < 20] < 1).all(), (
-    "a computer rounds the probability to exactly 1"
+claim(reliability.loc["over 0.99", "delivered"] < 0.1, "far too sure of itself")
+claim(
+    (probability[margin > 38] == 1).all() and (probability[margin < 20] < 1).all(),
+    "a computer rounds the probability to exactly 1",
 )
-assert unrounded.loc["margin", "verdict"] == "better", "overconfidence damages the ranking"
+claim(unrounded.loc["margin", "verdict"] == "better", "overconfidence damages the ranking")
 
 # %% [markdown]
 # ## Can its two settings save it?
@@ -583,18 +587,20 @@ disagree widely about it, and much more smoothing ruins the model.
 """)
 
 # %% tags=["claim"]
-assert rescued["verdict"] == "better", "that lifts the margin's AP"
+claim(rescued["verdict"] == "better", "that lifts the margin's AP")
 added = smoothed.var_ - (bayes.var_ - bayes.epsilon_)
-assert np.allclose(added, best_share * X[train, -1].var()), (
-    "It adds a share of the largest feature variance, that of Amount, to all 58 variances"
+claim(
+    np.allclose(added, best_share * X[train, -1].var()),
+    "It adds a share of the largest feature variance, that of Amount, to all 58 variances",
 )
 top = test[np.argsort(-log_odds(smoothed, X[test]))[:50]]
-assert np.median(X[top[y[top] == 0], -1]) > 2000, "payments of thousands of euros"
-assert best_share == shares[-3] and sweep.max().max() < aps["logistic"].mean(), (
-    "a low peak at one thousandth. It never reaches logistic regression"
+claim(np.median(X[top[y[top] == 0], -1]) > 2000, "payments of thousands of euros")
+claim(
+    best_share == shares[-3] and sweep.max().max() < aps["logistic"].mean(),
+    "a low peak at one thousandth. It never reaches logistic regression",
 )
-assert np.ptp(sweep[best_share]) > 0.3, "the folds disagree widely"
-assert sweep[shares[-1]].max() < 0.1, "much more smoothing ruins the model"
+claim(np.ptp(sweep[best_share]) > 0.3, "the folds disagree widely")
+claim(sweep[shares[-1]].max() < 0.1, "much more smoothing ruins the model")
 
 # %% [markdown]
 # **`priors`** sets $\pi$. Left alone, it is the share of fraud among the training rows, so a model
@@ -631,9 +637,9 @@ because it is right, and do not expect it to cure the model.
 """)
 
 # %% tags=["claim"]
-assert np.allclose(shift, -logit(bayes.class_prior_[1])), "lowers every margin by the same amount"
+claim(np.allclose(shift, -logit(bayes.class_prior_[1])), "lowers every margin by the same amount")
 before, after = after_resampling["alerts"]
-assert 0.75 * before < after < before, "that removes few alerts"
+claim(0.75 * before < after < before, "that removes few alerts")
 
 # %% [markdown]
 # ## Key points
@@ -697,7 +703,7 @@ scalers.drop(columns=["low", "high"]).round(3)
 # feature's values, and naive Bayes feels the scale only through `var_smoothing`.
 
 # %% tags=["claim"]
-assert scalers.loc["standard", "verdict"] == "tie", "It is a tie"
+claim(scalers.loc["standard", "verdict"] == "tie", "It is a tie")
 
 # %% [markdown]
 # ## Further reading

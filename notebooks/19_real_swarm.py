@@ -32,7 +32,7 @@ from tqdm import tqdm
 
 from fraudbook import compare, load_ulb
 from fraudbook.decisions import best_f1_threshold
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.holdout import chronological_holdout, random_holdout, twin_folds
 from fraudbook.plots import NEUTRAL, PALETTE, plot_intervals, show, use_style
 from fraudbook.sampling import sample_genuine, sample_hard_genuine
@@ -204,9 +204,9 @@ which change did what. Let us mend all three.
 """)
 
 # %% tags=["claim"]
-assert len(rich_train) + len(rich_test) == SAMPLE_ROWS, "works on 50,000 rows"
-assert y_rich.sum() == test["Class"].sum(), "tested on the same frauds"
-assert 0.9 > usual["F1"].iloc[1] > max(usual["F1"].iloc[0], 0.86), "an F1 close to 0.9, and beats"
+claim(len(rich_train) + len(rich_test) == SAMPLE_ROWS, "works on 50,000 rows")
+claim(y_rich.sum() == test["Class"].sum(), "tested on the same frauds")
+claim(0.9 > usual["F1"].iloc[1] > max(usual["F1"].iloc[0], 0.86), "an F1 close to 0.9, and beats")
 
 # %% [markdown]
 # ## Which features does the swarm really want?
@@ -268,11 +268,11 @@ chosen = INPUTS[kept.mean() > 0.5].tolist()
 print(*chosen)
 
 # %% tags=["claim"]
-assert max(moves) < MAX_MOVES, "Every search stops early"
-assert sizes.idxmax() == np.argmin(moves) == 0, "The first runs out of patience, still large"
-assert set(votes.index[votes == SEARCHES]) == {"V10", "V12", "V14"}, "chosen every time"
-assert not kept.duplicated().any(), "no two searches return the same list"
-assert votes["Time"] == 0, "No search kept Time"
+claim(max(moves) < MAX_MOVES, "Every search stops early")
+claim(sizes.idxmax() == np.argmin(moves) == 0, "The first runs out of patience, still large")
+claim(set(votes.index[votes == SEARCHES]) == {"V10", "V12", "V14"}, "chosen every time")
+claim(not kept.duplicated().any(), "no two searches return the same list")
+claim(votes["Time"] == 0, "No search kept Time")
 
 # %% [markdown]
 # ## What does the clean experiment show?
@@ -367,12 +367,12 @@ but that is the doing of a fragile threshold, as we shall see.
 """)
 
 # %% tags=["claim"]
-assert (effects["verdict"].iloc[:2] != "better").all(), "raises neither model's AP"
-assert effects["verdict"].iloc[2] == "better", "a forest raised the AP"
-assert lift > 0.03 and effects["gain"].iloc[0] < 0.01, "None of that shows on the test rows"
-assert clean["AP"].iloc[3] > 0.9 * clean["AP"].iloc[2], "a few inputs carry most of the signal"
-assert loss > 0.01, "The forest loses even on the training part"
-assert y_test.sum() < 100, "fewer than a hundred test frauds"
+claim((effects["verdict"].iloc[:2] != "better").all(), "raises neither model's AP")
+claim(effects["verdict"].iloc[2] == "better", "a forest raised the AP")
+claim(lift > 0.03 and effects["gain"].iloc[0] < 0.01, "None of that shows on the test rows")
+claim(clean["AP"].iloc[3] > 0.9 * clean["AP"].iloc[2], "a few inputs carry most of the signal")
+claim(loss > 0.01, "The forest loses even on the training part")
+claim(y_test.sum() < 100, "fewer than a hundred test frauds")
 
 # %% [markdown]
 # Do not stretch these results, for three reasons. They belong to one list: a longer one, such as
@@ -408,10 +408,10 @@ gift is {gains.min():.2f} to {gains.max():.2f}.
 """)
 
 # %% tags=["claim"]
-assert (added["AP"] > 0).all() and gains.mean() > 0.1, "the fine score is flattered"
-assert (added["recall"] == 0).all(), "Recall cannot notice"
-assert added["AUC"].abs().max() < 0.005, "AUC barely does"
-assert abs(share - 1 / 6) < 0.02, "five genuine payments in six"
+claim((added["AP"] > 0).all() and gains.mean() > 0.1, "the fine score is flattered")
+claim((added["recall"] == 0).all(), "Recall cannot notice")
+claim(added["AUC"].abs().max() < 0.005, "AUC barely does")
+claim(abs(share - 1 / 6) < 0.02, "five genuine payments in six")
 
 # %% [markdown]
 # The table shows what thinning adds to each measure. Throwing away five genuine payments in six
@@ -440,9 +440,9 @@ earns. It adds most where the threshold is hardest to set, and so hides that wea
 """)
 
 # %% tags=["claim"]
-assert f1["added"].idxmax() == "logistic, all 30" and f1["added"].max() > 0.05, "It adds most where"
-assert f1["added"].nlargest(2).iloc[1] < 0.02, "Three of the detectors gain little"
-assert abs(f1.iloc[0, 1] - f1.iloc[1, 1]) < 0.02, "that is the doing of a fragile threshold"
+claim(f1["added"].idxmax() == "logistic, all 30" and f1["added"].max() > 0.05, "It adds most where")
+claim(f1["added"].nlargest(2).iloc[1] < 0.02, "Three of the detectors gain little")
+claim(abs(f1.iloc[0, 1] - f1.iloc[1, 1]) < 0.02, "that is the doing of a fragile threshold")
 
 # %% [markdown]
 # Three of the detectors gain little. What is the matter with the logistic model on all 30 inputs?
@@ -504,9 +504,9 @@ four decimals.
 """)
 
 # %% tags=["claim"]
-assert expit(ours) > 0.99999 and np.float32(expit(ours)) == 1, "more nines; 32 bits make it 1"
-assert np.ptp(tuned) > 2 * np.ptp(ranked), "An alert budget is much steadier"
-assert np.ptp(five) < np.ptp(tuned) / 2 and rounded.max() < five.min(), "0.99999 survives"
+claim(expit(ours) > 0.99999 and np.float32(expit(ours)) == 1, "more nines; 32 bits make it 1")
+claim(np.ptp(tuned) > 2 * np.ptp(ranked), "An alert budget is much steadier")
+claim(np.ptp(five) < np.ptp(tuned) / 2 and rounded.max() < five.min(), "0.99999 survives")
 
 # %% [markdown]
 # Here 0.99999 survives retraining fairly well, but not rounding. Further out, the refits disagree
@@ -531,8 +531,8 @@ With every row, the AP is {sampling["AP"] - sampling["gain"]:.3f}. Our sample ch
 """)
 
 # %% tags=["claim"]
-assert sampling["verdict"] == "tie", "a tie"
-assert rules["0.99999 rounded to 1.0000"].sum(axis=1).min() >= 24, "dozens of payments tie at 1"
+claim(sampling["verdict"] == "tie", "a tie")
+claim(rules["0.99999 rounded to 1.0000"].sum(axis=1).min() >= 24, "dozens of payments tie at 1")
 
 # %% [markdown]
 # ## Does Time belong in a model?
@@ -578,10 +578,10 @@ threshold it catches {caught_later}.
 """)
 
 # %% tags=["claim"]
-assert caught_later < 0.7 * caught_now, "the model extends that slope for ever"
-assert time_gain.filter(like="logistic", axis=0)["max"].max() < 0.01, "Time does not help"
+claim(caught_later < 0.7 * caught_now, "the model extends that slope for ever")
+claim(time_gain.filter(like="logistic", axis=0)["max"].max() < 0.01, "Time does not help")
 by_seed = time_gain.filter(like="forest", axis=0)
-assert (by_seed["min"] * by_seed["max"] < 0).all(), "helps with some seeds and hurts with others"
+claim((by_seed["min"] * by_seed["max"] < 0).all(), "helps with some seeds and hurts with others")
 
 # %% [markdown]
 # The model found a slight slope across two days, and it extends that slope for ever. Every

@@ -43,7 +43,7 @@ from fraudbook import (
 )
 from fraudbook.boosting import EarlyStoppingClassifier
 from fraudbook.decisions import best_f1_threshold
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.holdout import random_holdout, twin_folds
 from fraudbook.plots import NEUTRAL, PALETTE, plot_intervals, show, use_style
 from fraudbook.sampling import sample_hard_genuine
@@ -147,9 +147,9 @@ left the plateau at the first stage, and never came back.
 """)
 
 # %% tags=["claim"]
-assert free.winner["validation"] - start_ap < 0.005, "It started on a plateau, and stayed there"
-assert (winners["tuned with the rule"]["validation"] < start_ap - 0.03).all(), "never came back"
-assert (winners["tuned with the rule"]["gap"] <= MAX_GAP).all(), "The other obeys the rule"
+claim(free.winner["validation"] - start_ap < 0.005, "It started on a plateau, and stayed there")
+claim((winners["tuned with the rule"]["validation"] < start_ap - 0.03).all(), "never came back")
+claim((winners["tuned with the rule"]["gap"] <= MAX_GAP).all(), "The other obeys the rule")
 
 # %% [markdown]
 # ## What does the rule choose?
@@ -184,11 +184,12 @@ show(
 
 # %% tags=["claim"]
 allowed = everything["gap"] <= MAX_GAP
-assert everything["validation"][allowed].max() < everything["validation"][~allowed].min(), (
-    "The candidates with a small gap are the worst of the lot"
+claim(
+    everything["validation"][allowed].max() < everything["validation"][~allowed].min(),
+    "The candidates with a small gap are the worst of the lot",
 )
-assert ruled.winner["train"] < free.winner["train"] - 0.05, "poor on both sides"
-assert ruled.settings["min_child_weight"] == 30, "It chose min_child_weight=30"
+claim(ruled.winner["train"] < free.winner["train"] - 0.05, "poor on both sides")
+claim(ruled.settings["min_child_weight"] == 30, "It chose min_child_weight=30")
 
 # %% [markdown]
 # ## Should one fraud count for 578 payments?
@@ -232,14 +233,16 @@ loosens `min_child_weight`. But that reopens the gap, and the rule turns it down
 """)
 
 # %% tags=["claim"]
-assert round((y == 0).sum() / y.sum()) in range(573, 584), "which is 578 in the whole file"
-assert advised["train"] > plain["train"] + 0.03, "a weight of 578 lifts training AP"
-assert -plain["validation sd"] / 2 < advised["validation"] - plain["validation"] < 0.002, (
-    "well inside the spread of the folds. The advice buys nothing"
+claim(round((y == 0).sum() / y.sum()) in range(573, 584), "which is 578 in the whole file")
+claim(advised["train"] > plain["train"] + 0.03, "a weight of 578 lifts training AP")
+claim(
+    -plain["validation sd"] / 2 < advised["validation"] - plain["validation"] < 0.002,
+    "well inside the spread of the folds. The advice buys nothing",
 )
 loosened = by_weight["tuned with the rule"].loc[10]
-assert loosened["validation"] > ruled.winner["validation"] + 0.03 and loosened["gap"] > MAX_GAP, (
-    "a weight does help. But that reopens the gap"
+claim(
+    loosened["validation"] > ruled.winner["validation"] + 0.03 and loosened["gap"] > MAX_GAP,
+    "a weight does help. But that reopens the gap",
 )
 
 # %% [markdown]
@@ -283,16 +286,16 @@ five_fold = compare(predictions, baseline="tuned", groups="family", seed=SEED)
 five_fold.drop(columns=["low", "high"]).round(3)
 
 # %% [markdown]
-# The gains are against the tuned model, with 95% paired intervals. More bins make no difference,
+# The gains are against the tuned model, with 95% paired intervals. More bins gain nothing,
 # so we were right to save the time. Today's defaults are far behind: with fraud this rare, the
-# first trees take far too large a step, as chapter 13 explains. The classic defaults trail by a
-# little. Do not make much of that yet: these same rows chose the tuned settings, and only those
+# first trees take far too large a step, as chapter 13 explains. The classic defaults trail by about
+# 0.02. Do not make much of that yet: these same rows chose the tuned settings, and only those
 # settings were chosen to suit a hard sample.
 
 # %% tags=["claim"]
-assert five_fold.loc["tuned, 4,096 bins", "verdict"] == "tie", "More bins make no difference"
-assert five_fold.loc["today's defaults", "gain high"] < -0.1, "Today's defaults are far behind"
-assert -0.02 < five_fold.loc["classic defaults", "gain"] < 0, "trail by a little"
+claim(five_fold.loc["tuned, 4,096 bins", "verdict"] == "tie", "More bins gain nothing")
+claim(five_fold.loc["today's defaults", "gain high"] < -0.1, "Today's defaults are far behind")
+claim(-0.025 < five_fold.loc["classic defaults", "gain"] < -0.015, "trail by about 0.02")
 
 # %% [markdown]
 # ## What do the curves look like?
@@ -330,14 +333,14 @@ ax.plot(recalls, mean_curve, color="black", linewidth=2.5, label="mean of the fo
 ax.legend(loc="lower left")
 show(
     fig,
-    "Five precision-recall curves and their mean. Precision stays high until a recall of about 0.8 and then collapses. One curve has a sharp notch at low recall.",
+    "Five precision-recall curves and their mean. Precision stays high until a recall of about 0.8 and then collapses. One curve has a notch at a recall of 0.3.",
 )
 
 # %% [markdown]
 # Most frauds are easy, and precision stays high until about four in five are found. The rest look
 # like genuine payments, and reaching them takes a flood of alerts.
 #
-# But why does one curve plunge near the left, where the model is surest? Precision is a fraction,
+# But why does one curve drop so early, where the model is still sure? Precision is a fraction,
 # and at the top of the list its denominator is tiny. If the first genuine payment comes at place
 # $j$, precision drops from 1 to $(j - 1)/j$. The earlier it comes, the deeper the notch.
 
@@ -362,23 +365,25 @@ suspects = training.assign(score=out_of_fold["tuned"])[(fold_of == notched) & (y
 culprits = suspects.nlargest(2, "score")
 Markdown(f"""
 In fold {notched} it comes at place {place}, and its twin comes straight after, so precision falls
-to {place - 1} in {place + 1}. The whole plunge is one row that appears twice in the file,
-labelled genuine although the model is all but certain of fraud. We cannot tell
+to {place - 1} in {place + 1}. The whole notch is one row that appears twice in the file,
+labelled genuine although the model puts its chance of fraud above 98%. We cannot tell
 whether it was innocent or just never reported. The other folds meet their first genuine payment
-later, and barely dip. A notch at low recall is a story about one or two rows, and no reason to tune
+later, and dip less. A notch at low recall is a story about one or two rows, and no reason to tune
 again.
 """)
 
 # %% tags=["claim"]
-assert culprits.duplicated().iloc[1], "its twin comes straight after: one row that appears twice"
-assert culprits["score"].min() > 0.99, "the model is all but certain of fraud"
-assert np.allclose(notches["precision"], 1 - 1 / notches["place"]), "drops from 1 to (j - 1)/j"
-assert notches["precision"].drop(notched).min() > 0.95, "The other folds barely dip"
-assert mean_curve[recalls <= 0.8].min() > 0.8 and mean_curve[recalls >= 0.95].max() < 0.1, (
-    "precision stays high until about four in five are found. The rest take a flood of alerts"
+claim(culprits.duplicated().iloc[1], "its twin comes straight after: one row that appears twice")
+claim(culprits["score"].min() > 0.98, "the model puts its chance of fraud above 98%")
+claim(np.allclose(notches["precision"], 1 - 1 / notches["place"]), "drops from 1 to (j - 1)/j")
+claim(notches["precision"].drop(notched).min() > 0.95, "The other folds dip less")
+claim(
+    mean_curve[recalls <= 0.8].min() > 0.8 and mean_curve[recalls >= 0.95].max() < 0.1,
+    "precision stays high until about four in five are found. The rest take a flood of alerts",
 )
-assert abs(mean_curve.mean() - five_fold.loc["tuned", "AP"]) < 0.01, (
-    "To average them, we read each curve's precision at the same recalls"
+claim(
+    abs(mean_curve.mean() - five_fold.loc["tuned", "AP"]) < 0.01,
+    "To average them, we read each curve's precision at the same recalls",
 )
 
 # %% [markdown]
@@ -430,7 +435,7 @@ show(
 )
 
 # %% [markdown]
-# The freely tuned model is nearly perfect on its training rows, and much less so on the test. The
+# The freely tuned model scores above 0.95 on its training rows, and far less on the test. The
 # rule brings the two curves closer, but it does so by pulling the training curve down, and the test
 # curve gains nothing. In both, 0.5 and the best-F1 threshold land close together, near the knee:
 # few payments score between them.
@@ -512,20 +517,23 @@ without it, the defaults get {test_ap["today's defaults"]:.3f}.
 # thousandths anyway.
 
 # %% tags=["claim"]
-assert verdicts["verdict"].tolist() == ["baseline", "worse", "tie", "worse"], (
-    "the tuned model ties with the classic defaults. That one setting is what matters"
+claim(
+    verdicts["verdict"].tolist() == ["baseline", "worse", "tie", "worse"],
+    "the tuned model ties with the classic defaults. That one setting is what matters",
 )
 training_ap = {name: average_precision_score(y, scores) for name, scores in on_training.items()}
-assert training_ap["tuned"] > 0.97 > 0.92 > training_ap["tuned with the rule"], (
-    "nearly perfect on its training rows. The rule pulls the training curve down"
+claim(
+    training_ap["tuned"] > 0.95 > 0.92 > training_ap["tuned with the rule"],
+    "scores above 0.95 on its training rows. The rule pulls the training curve down",
 )
-assert np.diff([training_ap[n] - test_ap[n] for n in searches]) < 0, "brings the two curves closer"
-assert all((calls[n] != (on_test[n] >= 0.5)).sum() < 10 for n in searches), (
-    "few payments score between them"
+claim(np.diff([training_ap[n] - test_ap[n] for n in searches]) < 0, "brings the two curves closer")
+claim(
+    all((calls[n] != (on_test[n] >= 0.5)).sum() < 10 for n in searches),
+    "few payments score between them",
 )
-assert all(r.loc["genuine"].iloc[:3].min() > 0.9995 for r in reports.values()), "read 1.000"
+claim(all(r.loc["genuine"].iloc[:3].min() > 0.9995 for r in reports.values()), "read 1.000")
 apart = (calls["tuned"] != calls["classic defaults"]).sum()
-assert apart < 10, "a handful of payments apart: the same easy frauds, and the same hard ones"
+claim(apart < 10, "a handful of payments apart: the same easy frauds, and the same hard ones")
 
 # %% [markdown]
 # ## Where people go wrong: forbidding a gap
@@ -578,11 +586,12 @@ of untuned XGBoost from {test_ap["classic defaults"]:.3f} to {hard_ap:.3f}. A tu
 """)
 
 # %% tags=["claim"]
-assert rule["verdict"] == "worse", "The rule against overfitting picks a worse model"
-assert rule["gain"] > ruled.winner["validation"] - free.winner["validation"], (
-    "the stiff model makes up some of the ground"
+claim(rule["verdict"] == "worse", "The rule against overfitting picks a worse model")
+claim(
+    rule["gain"] > ruled.winner["validation"] - free.winner["validation"],
+    "the stiff model makes up some of the ground",
 )
-assert slip["verdict"].iloc[1] == "better", "A clear win, with an interval to prove it"
+claim(slip["verdict"].iloc[1] == "better", "A clear win, with an interval to prove it")
 
 # %% [markdown]
 # The cure is to send every model through the same scoring code. The
@@ -655,11 +664,12 @@ pd.DataFrame(widths).drop("classic defaults").round(2)
 # almost entirely, and would have hidden the harm that the rule does.
 
 # %% tags=["claim"]
-assert 0 <= free.winner["validation"] - kinder_ap < 0.01, "It costs little. But it gains nothing"
-assert (widths["width for the gain"] < widths["width for AP"] / 2)[list(searches)].all(), (
-    "That luck cancels in their difference"
+claim(0 <= free.winner["validation"] - kinder_ap < 0.01, "It costs little. But it gains nothing")
+claim(
+    (widths["width for the gain"] < widths["width for AP"] / 2)[list(searches)].all(),
+    "That luck cancels in their difference",
 )
-assert verdicts.loc["tuned with the rule", "high"] > test_ap["tuned"] + 0.03, "overlap"
+claim(verdicts.loc["tuned with the rule", "high"] > test_ap["tuned"] + 0.03, "overlap")
 
 # %% [markdown]
 # ## Further reading

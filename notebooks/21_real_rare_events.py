@@ -33,7 +33,7 @@ from sklearn.preprocessing import StandardScaler
 
 from fraudbook import book_xgboost, compare, fraud_scores, load_ulb
 from fraudbook.decisions import best_f1_threshold
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.holdout import random_holdout, twin_folds
 from fraudbook.plots import (
     FRAUD,
@@ -302,8 +302,8 @@ blurs the separate clumps of real fraud into one cloud.
 """)
 
 # %% tags=["claim"]
-assert trained > 0.7 and abs(untrained) < 0.2, "The GAN has learnt something"
-assert narrowing < 0.9, "it plays safe"
+claim(trained > 0.7 and abs(untrained) < 0.2, "The GAN has learnt something")
+claim(narrowing < 0.9, "it plays safe")
 
 # %% [markdown]
 # ## Where people go wrong: taking generated rows for new ones
@@ -359,11 +359,12 @@ frauds' worth of evidence.
 
 # %% tags=["claim"]
 relative = typical / typical.loc["unseen real frauds"]
-assert (relative.loc["SMOTE"] < 0.5).all(), "SMOTE makes them by design"
-assert relative.loc["GAN", len(real)] > 1 and distances[len(real)]["GAN"].min() > 0.5, (
-    "its rows are no closer to the training frauds than new frauds are"
+claim((relative.loc["SMOTE"] < 0.5).all(), "SMOTE makes them by design")
+claim(
+    relative.loc["GAN", len(real)] > 1 and distances[len(real)]["GAN"].min() > 0.5,
+    "its rows are no closer to the training frauds than new frauds are",
 )
-assert relative.loc["GAN", 10] < 0.5, "it huddles round the rows that it was shown"
+claim(relative.loc["GAN", 10] < 0.5, "it huddles round the rows that it was shown")
 
 # %% [markdown]
 # ## Can we find fraud without studying it?
@@ -452,12 +453,13 @@ other 29. That is our last rival.
 """)
 
 # %% tags=["claim"]
-assert usual < 0.6, "it has learnt a good deal"
+claim(usual < 0.6, "it has learnt a good deal")
 typical_fraud = np.median(first_error[first_labels == 1])
-assert typical_fraud > 10 * usual, "Most frauds come back far worse"
+claim(typical_fraud > 10 * usual, "Most frauds come back far worse")
 lower_quartile = np.quantile(first_error[first_labels == 1], 0.25)
-assert (first_error[first_labels == 0] > lower_quartile).sum() > first_labels.sum() / 2, (
-    "their thin tail rivals all the frauds together"
+claim(
+    (first_error[first_labels == 0] > lower_quartile).sum() > first_labels.sum() / 2,
+    "their thin tail rivals all the frauds together",
 )
 
 # %% [markdown]
@@ -529,10 +531,10 @@ show(
 # anomaly detectors are far behind, because being odd is not the same as being fraud.
 
 # %% tags=["claim"]
-assert (gains.loc[RIVALS, "gain low"] < 0).all(), "Nothing beats the plain model"
-assert gains.loc[RIVALS, "gain"].drop("SMOTE").abs().max() < 0.02, "within a hundredth or two"
-assert gains.loc["SMOTE", "verdict"] == "worse", "SMOTE does a little harm"
-assert (gains.loc[["autoencoder", "isolation forest"], "gain"] < -0.2).all(), "far behind"
+claim((gains.loc[RIVALS, "gain low"] < 0).all(), "Nothing beats the plain model")
+claim(gains.loc[RIVALS, "gain"].drop("SMOTE").abs().max() < 0.02, "within a hundredth or two")
+claim(gains.loc["SMOTE", "verdict"] == "worse", "SMOTE does a little harm")
+claim((gains.loc[["autoencoder", "isolation forest"], "gain"] < -0.2).all(), "far behind")
 
 # %% [markdown]
 # ## Where people go wrong: judging an anomaly detector by AUC
@@ -605,12 +607,12 @@ show(
 
 # %% tags=["claim"]
 for table in by_count.values():
-    assert table.loc[RIVALS, "gain"].max() < 0.04, "None gains more than a few hundredths"
-    assert (table.loc[["class weights", "SMOTE", "GAN"], "gain low"] < 0.01).all(), "no real gain"
-    assert (table.loc[shown[1:], "gain high"] < -0.1).all(), "stay above both anomaly detectors"
+    claim(table.loc[RIVALS, "gain"].max() < 0.04, "None gains more than a few hundredths")
+    claim((table.loc[["class weights", "SMOTE", "GAN"], "gain low"] < 0.01).all(), "no real gain")
+    claim((table.loc[shown[1:], "gain high"] < -0.1).all(), "stay above both anomaly detectors")
 weighting = [table.loc["class weights", "gain"] for table in by_count.values()]
-assert weighting == sorted(weighting) and weighting[0] < -0.05, "class weights get worse"
-assert 5.5 < 0.01 * (1 - y).sum() / y.sum() < 6, "nearly six genuine payments for every fraud"
+claim(weighting == sorted(weighting) and weighting[0] < -0.05, "class weights get worse")
+claim(5.5 < 0.01 * (1 - y).sum() / y.sum() < 6, "nearly six genuine payments for every fraud")
 
 # %% [markdown]
 # Was the autoencoder a fair opponent, though? Its bottleneck of 8 was a guess. Let us try the other
@@ -644,10 +646,10 @@ which trains on genuine payments alone.
 """)
 
 # %% tags=["claim"]
-assert rematch.loc["wide", "verdict"] == "tie", "It is a tie"
-assert rematch.loc["wide", "AP"] < plain[n_all] - 0.05, "an autoencoder fails to improve on it"
-assert wide[0][first_labels == 0].mean() < 0.05, "for genuine payments it very nearly does"
-assert np.median(wide[0][first_labels == 1]) > 2, "Most frauds still come back garbled"
+claim(rematch.loc["wide", "verdict"] == "tie", "It is a tie")
+claim(rematch.loc["wide", "AP"] < plain[n_all] - 0.05, "an autoencoder fails to improve on it")
+claim(wide[0][first_labels == 0].mean() < 0.05, "for genuine payments it very nearly does")
+claim(np.median(wide[0][first_labels == 1]) > 2, "Most frauds still come back garbled")
 
 # %% [markdown]
 # ## The chosen model meets the test
@@ -704,9 +706,9 @@ shopping.
 """)
 
 # %% tags=["claim"]
-assert caught / n_alerts > 0.9, "almost perfect as far as the threshold"
-assert 0.7 < caught / n_frauds < 0.8, "about three quarters of the frauds are found"
-assert deep > (n_frauds - caught) / 3, "A longer list would help only a little"
+claim(caught / n_alerts > 0.9, "almost perfect as far as the threshold")
+claim(0.7 < caught / n_frauds < 0.8, "about three quarters of the frauds are found")
+claim(deep > (n_frauds - caught) / 3, "A longer list would help only a little")
 
 # %% [markdown]
 # ## What two days cannot tell us
@@ -801,10 +803,11 @@ pd.Series(control_ap).to_frame("AP").round(3)
 # control like this before you credit any anomaly detector with having learnt something.
 
 # %% tags=["claim"]
-assert abs(control_ap["untrained"] - control_ap["no network"]) < 0.03, (
-    "The untrained network is no more than a measure of distance"
+claim(
+    abs(control_ap["untrained"] - control_ap["no network"]) < 0.03,
+    "The untrained network is no more than a measure of distance",
 )
-assert control_ap["trained"] > 2 * control_ap["untrained"], "that more than doubles the AP"
+claim(control_ap["trained"] > 2 * control_ap["untrained"], "that more than doubles the AP")
 
 # %% [markdown]
 # ## Further reading

@@ -37,7 +37,7 @@ from fraudbook import (
     simulate_transactions,
 )
 from fraudbook.decisions import Costs, cheapest_threshold
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.fitted_folds import fit_folds
 from fraudbook.models import tuned_model
 from fraudbook.plots import (
@@ -348,20 +348,20 @@ weeks decide between them.
 
 # %% tags=["claim"]
 gap = test.periods()["test from"].min() - validation.periods()["test to"].max()
-assert gap.days == DELAY_DAYS + 1, "one label delay separates the two"
+claim(gap.days == DELAY_DAYS + 1, "one label delay separates the two")
 used = np.concatenate([part for fold in validation_folds + test_folds for part in fold])
-assert labels.iloc[used].notna().all(), "It is never trained on, evaluated or taken as genuine"
+claim(labels.iloc[used].notna().all(), "It is never trained on, evaluated or taken as genuine")
 if not PATH:
-    assert report["low"][list(models)].min() > report["high"].iloc[-2:].max() + 0.1, (
-        "all three models lie far to the right of both rules"
+    claim(
+        report["low"][list(models)].min() > report["high"].iloc[-2:].max() + 0.1,
+        "all three models lie far to the right of both rules",
     )
-    assert daily["fraud"].iloc[-7:].max() < daily["fraud"].iloc[-28:-7].min(), "known frauds drop"
-    assert daily["fraud"].iloc[:7].mean() < daily["fraud"].median() / 2, "fraud climbs at first"
+    claim(daily["fraud"].iloc[-7:].max() < daily["fraud"].iloc[-28:-7].min(), "known frauds drop")
+    claim(daily["fraud"].iloc[:7].mean() < daily["fraud"].median() / 2, "fraud climbs at first")
 
 # %% [markdown]
 # Wide intervals mean that there are few independent frauds, and more months will narrow them. They
-# come from resampling whole terminals, so a placeholder such as "ONLINE" also widens them: blank it
-# in the file.
+# allow for frauds that share a card or a terminal, since those stand or fall together.
 #
 # If no model beats the simple rule, suspect the features before the models: they were designed for
 # the simulator's three kinds of fraud, and yours may differ. If a model is nearly perfect, suspect
@@ -524,9 +524,10 @@ holds few frauds, so trust a run of weeks more than any one of them.
 # %% tags=["claim"]
 if not PATH:
     for values in weekly.values():
-        assert values.iloc[-2:].max() < values.iloc[:-2].min() - 0.1, "both sink"
-    assert (day.max() - test.periods()["train to"].max()).days >= 21, (
-        "every training period ended before the rise"
+        claim(values.iloc[-2:].max() < values.iloc[:-2].min() - 0.1, "both sink")
+    claim(
+        (day.max() - test.periods()["train to"].max()).days >= 21,
+        "every training period ended before the rise",
     )
 
 # %% [markdown]
@@ -589,13 +590,14 @@ reason, which is that their windows are still filling.
 """)
 
 # %% tags=["claim"]
-assert psi(reference["amount"], reference["amount"]) == 0, "The sum is zero when the shares match"
+claim(psi(reference["amount"], reference["amount"]) == 0, "The sum is zero when the shares match")
 draws = np.random.default_rng(SEED).random((50, 2, 100))
-assert np.median([psi(*pair) for pair in draws]) > 0.1, "chance alone can reach 0.1"
-assert (drift >= 0).all(axis=None), "No term can be negative"
+claim(np.median([psi(*pair) for pair in draws]) > 0.1, "chance alone can reach 0.1")
+claim((drift >= 0).all(axis=None), "No term can be negative")
 if not PATH:
-    assert drift.loc["amount"].iloc[:-3].max() < 0.02 < 0.1 < drift.loc["amount"].iloc[-3:].min(), (
-        "the features built on amounts darken in the last three weeks"
+    claim(
+        drift.loc["amount"].iloc[:-3].max() < 0.02 < 0.1 < drift.loc["amount"].iloc[-3:].min(),
+        "the features built on amounts darken in the last three weeks",
     )
 
 # %% [markdown]
@@ -665,8 +667,8 @@ rows out reports {left_out:.2f}.
 
 # %% tags=["claim"]
 if not PATH:
-    assert filled < 0.6 * truth, "A model that finds them is marked wrong for being right"
-    assert abs(left_out - truth) < 0.05, "The right way leaves those rows out"
+    claim(filled < 0.6 * truth, "A model that finds them is marked wrong for being right")
+    claim(abs(left_out - truth) < 0.05, "The right way leaves those rows out")
 
 # %% [markdown]
 # Leaving rows out is fair here because we hid them at random. In life, frauds are often confirmed

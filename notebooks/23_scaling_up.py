@@ -35,7 +35,7 @@ from fraudbook import (
     predict_folds,
     simulate_transactions,
 )
-from fraudbook.exercises import check
+from fraudbook.exercises import check, claim
 from fraudbook.models import random_search, tuned_model
 from fraudbook.plots import NEUTRAL, PALETTE, show, use_style
 from fraudbook.sampling import sample_genuine
@@ -92,12 +92,13 @@ no table needs more than {large["peak GB"].max():.1f} GB. The large table with t
 """)
 
 # %% tags=["claim"]
-assert np.allclose(large["rows"] / small["rows"], 10, rtol=0.05), "Ten times the rows"
-assert large["peak GB"].max() < 12, "ten times the book's table still fits in a laptop's memory"
-assert slower.max() < 20, "Time grows only a little faster than the rows"
-assert (
-    large.loc["one busy terminal", "CPU seconds"] < 2.5 * large.loc["more cards", "CPU seconds"]
-), "Why does the busy terminal not cost far more?"
+claim(np.allclose(large["rows"] / small["rows"], 10, rtol=0.05), "Ten times the rows")
+claim(large["peak GB"].max() < 12, "ten times the book's table still fits in a laptop's memory")
+claim(slower.max() < 20, "Time grows only a little faster than the rows")
+claim(
+    large.loc["one busy terminal", "CPU seconds"] < 2.5 * large.loc["more cards", "CPU seconds"],
+    "Why does the busy terminal not cost far more?",
+)
 
 # %% [markdown]
 # Why does the busy terminal not cost far more? The obvious way to build a window feature is to pair
@@ -144,11 +145,12 @@ highest peak, to about {round(peak_a_row, -1):.0f}. Reading is seldom the obstac
 """)
 
 # %% tags=["claim"]
-assert 800 < work.loc["one busy", "pairs"] / work.loc["as simulated", "pairs"] < 1300, (
-    "One busy terminal multiplies the pairs by a thousand"
+claim(
+    800 < work.loc["one busy", "pairs"] / work.loc["as simulated", "pairs"] < 1300,
+    "One busy terminal multiplies the pairs by a thousand",
 )
-assert bytes_a_row["its features"] == 8 * features.shape[1], "every number takes eight bytes"
-assert peak_a_row > bytes_a_row.sum(), "Working space raises it"
+claim(bytes_a_row["its features"] == 8 * features.shape[1], "every number takes eight bytes")
+claim(peak_a_row > bytes_a_row.sum(), "Working space raises it")
 
 # %% [markdown]
 # ## Where people go wrong: cutting the table into months
@@ -219,10 +221,10 @@ interval of the loss is {-loss["gain high"]:.2f} to {-loss["gain low"]:.2f}). Gi
 """)
 
 # %% tags=["claim"]
-assert loss["gain high"] < -0.02, "A logistic model's test AP falls"
+claim(loss["gain high"] < -0.02, "A logistic model's test AP falls")
 first_week = cut[summer["time"].dt.day <= 7].filter(like="terminal")
-assert (first_week == 0).all(axis=None), (
-    "For the first week of each month, no terminal has any record"
+claim(
+    (first_week == 0).all(axis=None), "For the first week of each month, no terminal has any record"
 )
 
 # %% [markdown]
@@ -282,8 +284,9 @@ processor time of the workers alone, for the same fits.
 """)
 
 # %% tags=["claim"]
-assert (threads.loc[in_all > cores, "seconds"] > 0.85 * spread["seconds"]).all(), (
-    "No oversubscribed layout is clearly quicker than workers with one thread each"
+claim(
+    (threads.loc[in_all > cores, "seconds"] > 0.85 * spread["seconds"]).all(),
+    "No oversubscribed layout is clearly quicker than workers with one thread each",
 )
 
 # %% [markdown]
@@ -383,14 +386,16 @@ search and the swarm give the same winners as they do in one process. All
 """)
 
 # %% tags=["claim"]
-assert all(row["all equal"] and row["same winner"] for row in agreement.values()), (
-    "two lines move them to a cluster without changing one result"
+claim(
+    all(row["all equal"] and row["same winner"] for row in agreement.values()),
+    "two lines move them to a cluster without changing one result",
 )
-assert len(tasks_done) == WORKERS and min(tasks_done.values()) > 0, "On 2 Dask workers"
-assert all(address.startswith("tcp://127.0.0.1:") for address in tasks_done), (
-    "ours listens only on 127.0.0.1"
+claim(len(tasks_done) == WORKERS and min(tasks_done.values()) > 0, "On 2 Dask workers")
+claim(
+    all(address.startswith("tcp://127.0.0.1:") for address in tasks_done),
+    "ours listens only on 127.0.0.1",
 )
-assert not active_children(), "Leaving the outer `with` stops every worker"
+claim(not active_children(), "Leaving the outer `with` stops every worker")
 
 # %% [markdown]
 # That agreement was designed in. The candidates are drawn before the work is shared out, every
@@ -442,8 +447,9 @@ show(
 )
 
 # %% tags=["claim"]
-assert [speed_up(rounds, 256) for rounds in shapes.values()] == [240, 48, 12], (
-    "The staged search levels off at 48 times, and the swarm at 12"
+claim(
+    [speed_up(rounds, 256) for rounds in shapes.values()] == [240, 48, 12],
+    "The staged search levels off at 48 times, and the swarm at 12",
 )
 
 # %% [markdown]
@@ -536,10 +542,11 @@ offers.round().astype(int)
 # grids: the extra fits take no extra time, and they can find settings that work only together.
 
 # %% tags=["claim"]
-assert np.allclose(offers.loc[[1, 12, 48], "worker-minutes"], 240), (
-    "Any size that divides 48 costs the same as a single worker"
+claim(
+    np.allclose(offers.loc[[1, 12, 48], "worker-minutes"], 240),
+    "Any size that divides 48 costs the same as a single worker",
 )
-assert offers.loc[128, "minutes"] == offers.loc[48, "minutes"], "Beyond that you pay for idleness"
+claim(offers.loc[128, "minutes"] == offers.loc[48, "minutes"], "Beyond that you pay for idleness")
 
 # %% [markdown]
 # ## Further reading

@@ -107,8 +107,9 @@ def test_claims_are_silent_and_quote_their_sentences(notebook):
     assert claims
     for cell in claims:
         nodes = ast.walk(ast.parse(cell.source))
-        assertions = [node for node in nodes if isinstance(node, ast.Assert)]
-        assert assertions and all(node.msg for node in assertions), cell.source
+        calls = [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) == "claim"]
+        assert calls and all(len(call.args) == 2 for call in calls), cell.source
+        assert not re.search(r"^\s*assert ", cell.source, re.MULTILINE), "it would stop a reader"
         assert not cell.outputs, cell.source
 
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from fraudbook.exercises import CORRECT, UNSOLVED, check
+from fraudbook.exercises import CORRECT, STRICT, UNSOLVED, check, claim
 
 
 @pytest.mark.parametrize(
@@ -28,3 +28,15 @@ def test_the_check_says_what_is_off(capsys, answer, expected, verdict):
     said = capsys.readouterr().out
     assert verdict in said
     assert ("A hint." in said) == (verdict not in (CORRECT, UNSOLVED))
+
+
+def test_a_broken_claim_is_one_line_for_a_reader_and_a_failure_for_the_tests(monkeypatch, capsys):
+    monkeypatch.delenv(STRICT)
+    claim(True, "the forest wins")
+    claim(False, "the tree wins")
+    (line,) = capsys.readouterr().out.splitlines()
+    assert "the tree wins" in line
+    monkeypatch.setenv(STRICT, "1")
+    claim(True, "the forest wins")
+    with pytest.raises(AssertionError, match="the tree wins"):
+        claim(False, "the tree wins")

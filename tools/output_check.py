@@ -2,7 +2,7 @@
 
 Words and whole numbers must match. A decimal shown to three digits or more may move by one in its
 last place. In a cell tagged `neural`, where training amplifies rounding, a number may move by 0.02
-or by 5%. Away from Linux on x86-64, cells run and their assertions hold, but are not compared.
+or by 5%. Away from Linux on x86-64, cells run and their claims hold, but are not compared.
 """
 
 import json
@@ -15,6 +15,7 @@ from typing import Any
 import pytest
 from nbval.plugin import IPyNbCell
 
+from fraudbook.exercises import STRICT
 from fraudbook.ulb import ulb_path
 from tools.chapters import NO_ULB, needs_ulb
 
@@ -59,8 +60,10 @@ def _make_tolerant(item: IPyNbCell) -> None:
     item.sanitize = sanitize
 
 
-def pytest_configure() -> None:
+def pytest_configure(config: pytest.Config) -> None:
     os.environ["TQDM_DISABLE"] = "1"  # kernels inherit it
+    # Other versions give other results, so with those a chapter need only reach its end.
+    os.environ[STRICT] = "" if config.getoption("nbval_lax") else "1"
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:

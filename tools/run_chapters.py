@@ -15,6 +15,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
+from fraudbook.exercises import STRICT
 from fraudbook.ulb import ulb_path
 from tools.chapters import NO_ULB, ROOT, choose, needs_ulb
 
@@ -57,7 +58,8 @@ def execute(notebook: NotebookNode, folder: Path, keep_going: bool = False) -> N
     client.km = AsyncKernelManager(kernel_name="python3")
     client.km.transport_encryption = "auto"  # as an argument, jupyter_client 7 would object
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    client.execute(env={**os.environ, "TQDM_DISABLE": "1", "PATH": path}, cleanup_kc=True)
+    variables = {**os.environ, "TQDM_DISABLE": "1", STRICT: "1", "PATH": path}
+    client.execute(env=variables, cleanup_kc=True)
     notebook.metadata = nbformat.from_dict(METADATA)
 
 

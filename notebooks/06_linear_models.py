@@ -153,11 +153,11 @@ for c, fraud_weight in [(C, 1), (0.001, 1), (0.1, 10)]:
     print(f"C = {c}, fraud weight {fraud_weight}: all {len(ours)} parameters agree.")
 
 # %% [markdown]
-# **In practice.** `C` is the setting to tune, by factors of ten. `l1_ratio=1`, with the `saga` or
-# `liblinear` solver, swaps the squares in the penalty for absolute values, which can set
-# coefficients to exactly zero. Standardise first, because the penalty charges the same for a point
-# per euro as for a point per unit of risk. A Newton step costs about $nd^2$ operations, and a
-# prediction only $d$.
+# **In practice.** `C` is the setting to tune, by factors of ten. `l1_ratio=1` with the `saga`
+# solver (`penalty="l1"` in Colab's scikit-learn 1.6) swaps the squares in the penalty for absolute
+# values, which can set coefficients to exactly zero. Standardise first, because the penalty charges
+# the same for a point per euro as for a point per unit of risk. A Newton step costs about $nd^2$
+# operations, and a prediction only $d$.
 
 # %% tags=["claim"]
 claim(

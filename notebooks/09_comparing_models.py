@@ -507,7 +507,9 @@ claim(dict.fromkeys(["forest", "k-NN", "MLP"], 0.1) == SLOW_KEEP, "a tenth of th
 # %%
 recall = pd.concat(
     {
-        name: rows.groupby("fold").apply(lambda week: recall_by_scenario(week, week["score"]))
+        name: rows.groupby("fold").apply(
+            lambda week: recall_by_scenario(week, week["score"]), include_groups=False
+        )
         for name, rows in predictions.items()
     }
 ).rename(columns=SCENARIOS)

@@ -25,6 +25,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
 from tqdm import tqdm
 
 from fraudbook import (
@@ -457,17 +458,17 @@ def forward_selection(X, y, folds, seed):
 
 
 # %% [markdown]
-# The third rival lets the model choose. An **L1 penalty** pushes weak coefficients to exactly zero,
-# so relaxing it step by step gives a series of ever larger masks. Each costs one extra fit, on
-# all the training weeks together.
+# The third rival lets a model choose. An **L1 penalty**, here on a linear SVM, pushes weak
+# coefficients to exactly zero, so relaxing it step by step gives a series of ever larger masks.
+# Each costs one extra fit, on all the training weeks together.
 
 
 # %%
 def l1_path(X, y, folds, seed):
     train = np.concatenate([train for train, _ in folds])
-    for C in np.geomspace(0.004, 1, 20):
-        lasso = LogisticRegression(C=C, l1_ratio=1, solver="liblinear")
-        lasso.set_params(random_state=seed).fit(X[train], y[train])
+    for C in np.geomspace(0.001, 0.25, 20):
+        lasso = LinearSVC(penalty="l1", C=C, tol=1e-3, max_iter=10_000, random_state=seed)
+        lasso.fit(X[train], y[train])
         mask = lasso.coef_[0] != 0
         yield mask, fitness(mask, X, y, folds), len(folds) + 1
 
@@ -618,7 +619,7 @@ predictions = {
     for name, columns in subsets.items()
 }
 verdict = compare(predictions)
-verdict.round(3)
+verdict.drop(columns=["low", "high"]).round(3)
 
 # %% tags=["remove-input"]
 small = verdict.iloc[1]

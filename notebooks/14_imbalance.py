@@ -271,7 +271,7 @@ verdicts = {family: compare(rows) for family, rows in results.items()}
 pd.concat(verdicts)[["AP", "gain", "gain low", "gain high", "worst fold", "best fold"]].round(3)
 
 # %% tags=["remove-input"]
-weighting = verdicts["logistic"].loc["class weights"]
+weighting = verdicts["Logistic"].loc["class weights"]
 Markdown(f"""
 Read the last two columns beside the interval. Class weights cost the logistic model
 {-weighting["gain"]:.2f} on average, but {-weighting["best fold"]:.2f} in one fold and

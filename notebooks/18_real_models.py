@@ -506,7 +506,9 @@ claim(far.var() > 3 * far.mean(), "extreme on one component tends to be extreme 
 # %%
 band = pd.cut(probability, [0, 0.01, 0.5, 0.99, 1], include_lowest=True)
 band = band.rename_categories(["to 0.01", "0.01 to 0.5", "0.5 to 0.99", "over 0.99"])
-outcomes = pd.DataFrame({"promised": probability, "delivered": y[test]}).groupby(band, observed=False)
+outcomes = pd.DataFrame({"promised": probability, "delivered": y[test]}).groupby(
+    band, observed=False
+)
 reliability = outcomes.mean().assign(payments=outcomes.size())
 reliability.round(3)
 

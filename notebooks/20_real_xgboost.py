@@ -283,7 +283,7 @@ fold_of = predictions["tuned"]["fold"].to_numpy()
 
 # %%
 five_fold = compare(predictions, baseline="tuned", groups="family", seed=SEED)
-five_fold.drop(columns=["low", "high"]).round(3)
+five_fold[["AP", "gain", "gain low", "gain high", "verdict"]].round(3)
 
 # %% [markdown]
 # The gains are against the tuned model, with 95% paired intervals. More bins gain nothing,

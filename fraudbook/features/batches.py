@@ -1,7 +1,7 @@
 """Features built a batch of whole histories at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ import pandas as pd
 from fraudbook.parallel import parallel_map
 
 BATCH_ROWS = 80_000
-WAVE = 8  # batches written out together, while each column is still in the cache
 
 Columns = dict[str, np.ndarray]
 Describe = Callable[[pd.DataFrame], Iterable[tuple[str, np.ndarray]]]
@@ -26,14 +25,19 @@ def in_batches(*jobs: Job) -> Columns:
     if size <= BATCH_ROWS:
         return {name: values for describe, table, _ in jobs for name, values in describe(table)}
     tasks = ((describe, batch) for describe, table, by in jobs for batch in _batches(table, by))
-    results = iter(parallel_map(_describe_batch, tasks))
     columns: Columns = {}
-    while wave := list(islice(results, WAVE)):
-        for name in dict.fromkeys(name for _, found in wave for name in found):
-            for rows, found in (result for result in wave if name in result[1]):
-                if name not in columns:
-                    columns[name] = np.empty(size, found[name].dtype)
-                columns[name][rows] = found[name]
+    places, start = np.empty(size, dtype=np.intp), 0
+    for rows, found in parallel_map(_describe_batch, tasks):
+        # Writing batches end to end, and then reordering once, is kindest to the cache.
+        stop = start + len(rows)
+        places[rows] = np.arange(start, stop)
+        for name, values in found.items():
+            if not start:
+                columns[name] = np.empty(size, values.dtype)
+            columns[name][start:stop] = values
+            if stop == size:
+                columns[name] = columns[name][places]
+        start = stop % size  # the next job begins
     return columns
 
 

@@ -464,7 +464,8 @@ show(
 # %% [markdown]
 # With the weak penalty, the training loss keeps falling long after the validation loss has turned
 # upwards: the network is memorising its rows. The strong penalty holds both level. (The
-# validation loss can be the lower of the two, because that week has less fraud to miss.)
+# validation loss can be the lower of the two, because that week has less fraud to miss.) Training is
+# noisy, and the loss can leap in a single epoch, so read the trend.
 #
 # Stopping early is a regulariser too, and `early_stopping=True` automates it, but know what you
 # are getting: it watches *accuracy* on a *random* tenth of the training rows, not AP on a later
@@ -477,12 +478,12 @@ show(
 # %% tags=["claim"]
 weak, strong = history[0.0001], history[1]
 claim(y_valid[fresh].mean() < 0.9 * y.mean(), "that week has less fraud to miss")
-turn = weak["validation"].idxmin()
+turn, late = weak["validation"].idxmin(), weak.tail(10).median()
 claim(
-    turn < 50 and weak["training"].iloc[-1] < 0.8 * weak["training"][turn],
+    turn < 50 and late["training"] < 0.8 * weak["training"][turn],
     "the training loss keeps falling long after the validation loss has turned",
 )
-claim(weak["validation"].iloc[-1] > 1.2 * weak["validation"].min(), "has turned upwards")
+claim(late["validation"] > 1.2 * weak["validation"].min(), "has turned upwards")
 claim(
     (strong.iloc[-1] / strong.loc[50]).between(0.93, 1.07).all(),
     "The strong penalty holds both level",

@@ -375,7 +375,7 @@ results["delay ignored, in use"] = results["delay respected"].assign(score=in_us
 
 # %%
 verdicts = compare(results)
-verdicts.round(3)
+verdicts[["AP", "gain", "gain low", "gain high", "verdict"]].round(3)
 
 # %%
 show(
@@ -470,7 +470,7 @@ by_delay = {
     "3 days": predict_folds(model, sooner, transactions, folds),
 }
 worth = compare(by_delay)
-worth.round(3)
+worth[["AP", "gain", "gain low", "gain high", "verdict"]].round(3)
 
 # %% [markdown] tags=["solution"]
 # Four days sooner is worth more than 0.1 of AP, with no change to the model. It is no leak

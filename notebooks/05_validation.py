@@ -523,7 +523,7 @@ results = {
     "tuned tree": predict_folds(tuned, features, transactions, test_folds),
 }
 verdicts = compare(results)
-verdicts.round(3)
+verdicts.drop(columns=["low", "high"]).round(3)
 
 # %% tags=["remove-input"]
 final = verdicts.loc["tuned tree"]

@@ -3,9 +3,9 @@
 #
 # XGBoost has dozens of settings, and a grid over just nine of them needs tens of thousands of
 # fits. Which ones matter, and how do you search them without fooling yourself? Here you let the
-# model choose its own number of trees, and tune the rest a few at a time. Tuning helps, but most
-# of the gain over today's defaults comes from stepping round two traps, which takes no search at
-# all.
+# model choose its own number of trees, and tune the rest a few at a time. Tuning adds a little at
+# best. Most of the gain over today's defaults comes from stepping round two traps, which takes no
+# search at all.
 #
 # **You will learn** how to stop early without peeking, what bias and variance look like, how to
 # run a staged search that survives a crash, and which two defaults hurt on rare fraud.
@@ -499,7 +499,7 @@ ax.set_yticklabels([f"{name} (AP {ap:.3f})" for name, ap in results["AP"].items(
 ax.set_xlabel("Gain in test AP over the book's settings, with 95% interval")
 show(
     ax,
-    "Gains in test AP over the book's settings. Today's defaults are far below, the classic defaults less so, the staged search is a little above, and the random search a little above that.",
+    "Gains in test AP over the book's settings. Today's defaults are far below, the classic defaults less so, the staged search is a little above with an interval that just reaches zero, and the random search is above that.",
 )
 
 # %% tags=["remove-input"]
@@ -517,8 +517,8 @@ gain = {
     for name, step in steps.items()
 }
 Markdown(f"""
-The staged search edges ahead of the book's settings, by {gain["tuning"]}. The random search beats the staged
-one in turn, by {gain["order"]}, although validation gave no hint of it. That is one draw of
+The staged search ties with the book's settings: its lead of {gain["tuning"]} could be luck. The random
+search beats the staged one, by {gain["order"]}, although validation gave no hint of it. That is one draw of
 candidates, and the interval allows only for the luck of the test rows, so it does not settle which
 method is better. It does show that stages have no special power. What they give you is a table
 that you can read, one question at a time.
@@ -537,8 +537,8 @@ nine more settings then takes it to {test_ap["staged search"]:.3f} in stages, or
 claim(len(random.table) == budget, "the same number of fits")
 claim(staged.settings != random.settings, "They end in different places")
 claim(abs(staged.winner["validation"] - random.winner["validation"]) < 0.01, "much the same score")
-claim(0.003 < steps["tuning"]["gain"] < 0.02, "The staged search edges ahead")
-claim(steps["order"]["verdict"] == "better", "The random search beats the staged one in turn")
+claim(steps["tuning"]["verdict"] == "tie", "The staged search ties with the book's settings")
+claim(steps["order"]["verdict"] == "better", "The random search beats the staged one")
 claim(random.winner["validation"] <= staged.winner["validation"], "validation gave no hint of it")
 claim(
     steps["start"]["gain"] + steps["bins"]["gain"] > results["gain"].max(),

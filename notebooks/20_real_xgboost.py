@@ -512,7 +512,7 @@ without it, the defaults get {test_ap["today's defaults"]:.3f}.
 
 # %% [markdown]
 # The small lead that the tuned model had out of fold is gone. This does not show that tuning never
-# pays: in chapter 13 it gained a little. Here, sensible settings all find the same easy frauds and
+# pays: in chapter 13 one search gained a little. Here, sensible settings all find the same easy frauds and
 # miss the same hard ones, and a test with so few frauds could not confirm a gain of a few
 # thousandths anyway.
 

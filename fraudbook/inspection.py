@@ -36,7 +36,7 @@ def shuffle_importance(
 
     Pass rows that the model did not train on. `groups` names sets of columns to shuffle together.
     For speed it scores the frauds, the top of the model's list, and a weighted share `keep` of the
-    other rows, or `MIN_SAMPLE` of them if that is more. Their new values come from all of `X`,
+    other rows, or 1,500 of them if that is more. Their new values come from all of `X`,
     because the sample is rich in fraud. Every repeat scores the same sample, so the spread of the
     repeats shows the luck of the shuffle alone. `keep=1` scores every row.
 

@@ -79,7 +79,7 @@ def surface_figure(surfaces: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
 
 
 def show_surfaces(surfaces: Mapping[str, pd.DataFrame], alt: str, div_id: str) -> None:
-    """Display `surface_figure` in a notebook, with `alt` for those who cannot see it.
+    """Display named grids of probabilities as surfaces, with `alt` for those who cannot see them.
 
     JupyterLab draws it with plotly's own extension, and the site from the HTML, with the copy of
     plotly.js that it serves. Neither asks the network. `div_id` must be unique on its page.

@@ -138,8 +138,12 @@ def instants(column: pd.Series) -> np.ndarray:
 
 
 def may_be_rounded(times: np.ndarray) -> np.ndarray:
-    """Flag the times on a whole minute, where a coarse clock could hide a long wait in a tie."""
-    return times == times.astype("datetime64[m]")
+    """Flag the times that a coarse clock gives, where a tie could hide a long wait.
+
+    Those are whole minutes, and the last second of an hour in any zone, as in 23:59:59.
+    """
+    seconds = times.astype("datetime64[s]").view(np.int64)
+    return (times == times.astype("datetime64[m]")) | (seconds % 900 == 899)
 
 
 def group_codes(identifiers: Any) -> np.ndarray:

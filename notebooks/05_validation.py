@@ -337,7 +337,8 @@ claim(again.isin(earlier).mean() > 0.5, "their owners go back to the same bad te
 # popular way is **target encoding**, which replaces each terminal's name with its share of fraud
 # in the training rows. A training row must not be told its own label that way, so scikit-learn's
 # `TargetEncoder` encodes each part of the training rows from the other parts. We write that step
-# out, so that the parts follow our seed.
+# out, so that the parts follow our seed. They come from `shuffled`, our three-fold splitter, and lie
+# wholly inside the training rows.
 
 
 # %%

@@ -380,7 +380,7 @@ Markdown(f"""
 # set against one batch, not against all $n$ rows, so halving `batch_size` doubles its strength.
 # There is no `class_weight`, but from scikit-learn 1.7 `sample_weight` makes the mean a weighted one.
 #
-# To check this, we copy a network, let it take one plain step on one batch, and ask what
+# To check the formula, we copy a network, let it take one plain step on one batch, and ask what
 # loss it saw.
 
 # %%

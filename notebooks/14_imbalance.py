@@ -283,6 +283,7 @@ fold also has a training week of its own, so trust the direction of this loss mo
 fig, axes = plt.subplots(1, 2, figsize=(7, 2.5), sharex=True, sharey=True)
 for ax, (family, table) in zip(axes, verdicts.items(), strict=True):
     plot_intervals(table.iloc[1:], "gain", ax).set(title=family, xlabel="")
+    ax.locator_params(axis="x", nbins=3)
 fig.supxlabel("Gain in AP over the untreated model, with its 95% interval", fontsize=11)
 show(
     fig,

@@ -329,7 +329,8 @@ fiftieth of the rows. XGBoost on the hard sample is our best plain model for its
 that [chapter 21](21_real_rare_events.ipynb) tries to beat.
 
 The weights are what hurt the forest. In scikit-learn 1.9 it draws each tree's rows in proportion to
-them, and as frauds weigh so little, a tree meets only a handful. Version 1.6 does not.
+them, and as frauds weigh so little, a tree meets only a handful. Colab's version 1.6 draws the rows evenly, so
+there the forest's result differs.
 
 The lone tree does badly on every sample. Grown until its leaves are pure, it scores every payment
 0 or 1, so it cannot rank its false alerts below its true ones. Sampling makes that much worse, since

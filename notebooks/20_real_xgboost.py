@@ -365,7 +365,7 @@ suspects = training.assign(score=out_of_fold["tuned"])[(fold_of == notched) & (y
 culprits = suspects.nlargest(2, "score")
 Markdown(f"""
 In fold {notched} it comes at place {place}, and its twin comes straight after, so precision falls
-to {place - 1} in {place + 1}. The whole notch is one row that appears twice in the file,
+to {place - 1} in {place + 1}. That whole drop is one row that appears twice in the file,
 labelled genuine although the model puts its chance of fraud above 98%. We cannot tell
 whether it was innocent or just never reported. The other folds meet their first genuine payment
 later, and dip less. A notch at low recall is a story about one or two rows, and no reason to tune

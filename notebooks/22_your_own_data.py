@@ -172,8 +172,10 @@ with TemporaryDirectory() as scratch:
         print(str(error).replace(". ", ".\n"))
 
 # %% [markdown]
-# The answer goes in `OPTIONS`. A message masks whatever looks like a card number, since a wrong map
-# could put one in any column. One case needs your care, because no message can catch it. Unix times and
+# The answer goes in `OPTIONS`. Error messages mask whatever looks like a card number, since a wrong
+# map could put one in any column.
+#
+# One misreading raises no error, so it needs your care. Unix times and
 # times that end in `Z` follow the UTC clock, on which a Sydney lunch happens at night. Give
 # `{"timezone": "Australia/Sydney"}`, or your own zone, to put `night` and `weekend` right.
 #
@@ -361,7 +363,8 @@ if not PATH:
 
 # %% [markdown]
 # Wide intervals mean that there are few independent frauds, and more months will narrow them. They
-# allow for frauds that share a card or a terminal, since those stand or fall together.
+# allow for frauds that share a card or a terminal, since those stand or fall together. So a
+# placeholder such as "ONLINE", if it has much of the fraud, widens them greatly: blank it in the file.
 #
 # If no model beats the simple rule, suspect the features before the models: they were designed for
 # the simulator's three kinds of fraud, and yours may differ. If a model is nearly perfect, suspect

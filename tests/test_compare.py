@@ -30,10 +30,12 @@ def few_terminals(rng, gain, n_terminals, shared=()):
     return rivals(rng, rows.assign(fraud=rng.random(2000) < 0.05), gain, 0, shared)
 
 
-def one_online_shop(rng, gain):
+def one_online_shop(rng, gain, shared=()):
     online = rng.random(2000) < 0.3
     rows = pd.DataFrame({"terminal": np.where(online, -5, rng.integers(200, size=2000))})
-    return rivals(rng, rows.assign(fraud=rng.random(2000) < np.where(online, 0.15, 0.007)), gain)
+    return rivals(
+        rng, rows.assign(fraud=rng.random(2000) < np.where(online, 0.15, 0.007)), gain, 1, shared
+    )
 
 
 def stolen_cards(rng, gain, blank=0.0):
@@ -66,7 +68,6 @@ def rule_and_noisy_rule(rng, gain):
 #: Worlds with enough separate frauds to show a large gain.
 TELLING = {
     **{f"{n} terminals": partial(few_terminals, n_terminals=n) for n in (1, 2, 3, 5)},
-    "one online shop": one_online_shop,
     "stolen cards": stolen_cards,
     "stolen cards, half the terminals blank": partial(stolen_cards, blank=0.5),
     "stolen cards, all terminals blank": partial(stolen_cards, blank=1),
@@ -77,6 +78,8 @@ TELLING = {
 }
 WORLDS = {
     **TELLING,
+    "one online shop": one_online_shop,
+    "one online shop that sways the scores": partial(one_online_shop, shared=["terminal"]),
     **{f"{n} bad terminals": partial(bad_terminals, n_bad=n) for n in (1, 5)},
     "3 terminals that sway the scores": partial(few_terminals, n_terminals=3, shared=["terminal"]),
 }
@@ -145,6 +148,19 @@ def test_rows_with_no_label_are_left_out(results):
     pending = each(results, lambda rows: rows.assign(fraud=(rows["fraud"] * 1.0).iloc[50:]))
     expected = compare(each(results, lambda rows: rows.iloc[50:]))
     np.testing.assert_allclose(compare(pending)["AP"], expected["AP"])
+
+
+def test_cards_alone_find_a_gain_at_a_bank_with_one_online_shop():
+    rows, first, second = one_online_shop(np.random.default_rng(2), gain=2)
+    rows["card"] = np.arange(len(rows)) // 4
+    results = {"first": rows.assign(score=first), "second": rows.assign(score=second)}
+    assert compare(results, groups="card").loc["second", "verdict"] == "better"
+
+
+def test_folds_of_one_fraud_each_are_refused():
+    rows = pd.DataFrame({"fold": np.arange(600) % 6, "fraud": np.arange(600) < 6, "score": 0.5})
+    with pytest.raises(ValueError, match="fewer, longer folds"):
+        compare({"model": rows})
 
 
 def test_what_cannot_be_paired_is_refused(results):

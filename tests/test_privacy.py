@@ -179,3 +179,12 @@ def test_the_export_never_overwrites(tmp_path):
     with pytest.raises(ValueError, match="exists already"):
         export_csv(TABLE, path)
     assert path.read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["T77.4111111111111234", "alerts.2024.4111111111111234_x", "4111    1111    1111    1234"],
+)
+def test_a_card_after_a_dot_or_widely_spaced_is_masked(note):
+    (masked,) = mask_identifiers(pd.DataFrame({"note": [note]}))["note"]
+    assert "4111" not in masked and "1234" in masked

@@ -179,3 +179,20 @@ def test_a_column_that_cannot_be_an_identifier_is_refused(tmp_path, heading, mes
     pd.DataFrame(row).to_parquet(tmp_path / "export.parquet")
     with pytest.raises(ValueError, match=message):
         read_transactions(tmp_path / "export.parquet", {"card": heading})
+
+
+NAMES, A, B = "time,card,terminal,amount,fraud", "2024-01-01,A,T,10,0", "2024-01-02,B,T,20,1"
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["time,card,amount,fraud", "2024-01-01,A,10,no", NAMES, B], "Row 3 starts a second"),
+        (["card;time;amount;fraud", "A;2024-01-01;10;0", NAMES, B], "Row 3 starts a second"),
+        ([f'{NAMES},"note', f"{A},a", f'{A},12"', f"{B},b"], "headings, has an unclosed quote"),
+        ([f"{NAMES},note", f"{A},a", f'{A},"x', B], "Row 3 .* unclosed quote"),
+    ],
+)
+def test_joined_exports_and_open_quotes_lose_no_row(read, lines, message):
+    with pytest.raises(ValueError, match=message):
+        read("\n".join(lines))

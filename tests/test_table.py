@@ -92,6 +92,12 @@ def test_a_sequence_restores_the_order_of_a_day(month, dates_only):
     assert (fb.baseline_features(dates_only)["card_count_1d"] == 1).all()
 
 
+def test_dates_stamped_at_the_end_of_the_day_are_dates_too(dates_only):
+    stamped = dates_only.assign(time=dates_only["time"] + pd.Timedelta("23:59:59"))
+    assert (fb.baseline_features(stamped)["card_count_1d"] == 1).all()
+    assert_same(stamped, stamped.sample(frac=1, random_state=0))
+
+
 def test_two_files_read_apart_give_the_features_of_one(tmp_path):
     parts = {
         "first": ["2024-01-01,1,77,10,1", "2024-01-02,A,,10,0"],

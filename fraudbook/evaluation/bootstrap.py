@@ -82,7 +82,7 @@ def _intervals(
     """Return the low end, the centre and the high end of each score's interval and each gain's."""
     several = isinstance(groups, pd.DataFrame)
     columns = [] if groups is None else [column for _, column in pd.DataFrame(groups).items()]
-    groupings = [group_codes(column) for column in columns]
+    groupings = [pd.factorize(group_codes(column))[0] for column in columns]
     # The smallest units are the rows that share every grouping, or if those are few, single rows.
     units = np.zeros(len(contest.labels), dtype=int)
     for codes in groupings:
@@ -91,7 +91,6 @@ def _intervals(
         units = np.arange(len(units))
     draws = contest.resample(units, with_replacement, n_resamples, rng)
     low, centre, high = np.quantile(draws, [0.025, 0.5, 0.975], axis=-1)
-    groupings = [_split_giants(codes, units, contest.labels) for codes in groupings]
     coarser = [codes for codes in groupings if 0 < codes.max() < units.max()]
     if not (several or coarser) and _effective_groups(units, contest.labels) >= MANY_GROUPS:
         return low, centre, high
@@ -102,21 +101,13 @@ def _intervals(
     for codes in coarser:
         n_groups = max(2, _effective_groups(codes, contest.labels))
         spread = contest.resample(codes, never_absent, n_resamples, rng).var(axis=-1)
-        variance = spread * n_groups / (n_groups - 1)
+        # A group pulls the score towards itself, and so looks less unusual than it is.
+        shortfall = (n_groups / (n_groups - 1)) ** (2 if n_groups < MANY_GROUPS else 1)
+        variance = spread * min(shortfall, 2)
         added += _t(n_groups) ** 2 * np.maximum(variance - draws.var(axis=-1), 0)
     stretch = _t(_effective_groups(units, contest.labels)) / stats.norm.ppf(0.975)
     below, above = (np.sqrt((stretch * (end - centre)) ** 2 + added) for end in (low, high))
     return centre - below, centre, centre + above
-
-
-def _split_giants(codes: np.ndarray, units: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Break up a group that has a tenth of the genuine rows, and ten times the average group's.
-
-    An online shop among tills is a fixture of the bank, and not one compromise among many.
-    """
-    share = np.bincount(codes, 1 - labels) / np.sum(1 - labels)
-    giant = share > max(0.1, 10 / len(share))
-    return pd.factorize(np.where(giant[codes], len(share) + units, codes))[0]
 
 
 def _effective_groups(codes: np.ndarray, labels: np.ndarray) -> float:

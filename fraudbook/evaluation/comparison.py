@@ -30,7 +30,9 @@ def compare(
 
     One compromise makes many frauds that stand or fall together, so the intervals allow for both
     `card` and `terminal`, where the rows have them. To resample by something else, give `groups`
-    the name of a column, a list of names, or one value a row.
+    the name of a column, a list of names, or one value a row. If one terminal has most of the
+    fraud, there is in effect one observation and few gains can be shown. Where that terminal is
+    a lasting part of the bank, such as its online shop, pass `groups="card"`.
 
     >>> rows = pd.DataFrame({"card": range(200), "fraud": [1, 0] * 100, "fold": 1})
     >>> results = {"blind": rows.assign(score=0), "perfect": rows.assign(score=rows["fraud"])}

@@ -1,5 +1,7 @@
 """The measures of a fraud detector that scikit-learn does not have."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -50,7 +52,7 @@ def precision_at_k(transactions: pd.DataFrame, scores: ArrayLike, k: int = 100) 
     0.5
     """
     rows = _scored_rows(transactions, scores, k)
-    return float(rows["fraud"] @ _alerted(rows, k) / (k * rows["day"].nunique()))
+    return math.fsum(_alerted(rows, k)[rows["fraud"] == 1]) / (k * rows["day"].nunique())
 
 
 def recall_by_scenario(transactions: pd.DataFrame, scores: ArrayLike, k: int = 100) -> pd.Series:

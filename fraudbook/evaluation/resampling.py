@@ -80,8 +80,8 @@ class Contest:
         sizes = np.diff([*range(0, n_resamples, BATCH), n_resamples])
         draws = np.hstack([score(weigh(n_units, size, rng)).mean(axis=1) for size in sizes])
         whole = ~np.isnan(draws).any(axis=0)
-        if not whole.any():
-            raise ValueError("Every resample left a fold without fraud. Use fewer, longer folds.")
+        if whole.mean() < 1 / 3:  # the rest would be too alike to show how the score varies
+            raise ValueError("Most resamples leave a fold without fraud. Use fewer, longer folds.")
         return self.with_gains(draws[:, whole])
 
     def _scorer(self, units: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

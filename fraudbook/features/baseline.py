@@ -23,8 +23,8 @@ def baseline_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Dat
     column gets the first nine.
 
     The order of the rows means nothing. A card's payments in the same second go by the `sequence`
-    column, if there is one, and then smallest first. But a time on a whole minute may have been
-    rounded, as a date alone is, so such payments count one another only by their `sequence`.
+    column, if there is one, and then smallest first. But a whole minute, or a time such as
+    23:59:59, may have been rounded, so such payments count one another only by their `sequence`.
 
     >>> from fraudbook import simulate_transactions
     >>> baseline_features(simulate_transactions(n_cards=100, n_days=10)).shape[1]

@@ -200,6 +200,8 @@ def _read_text(path: Path, wanted: Wanted, encoding: str | None) -> Found:
     first = next((row for row in below if "".join(row).strip()), [])
     spare = "".join(headings[len(first) :] + first[len(headings) :])
     width = len(headings if spare.strip() else first)
+    if "\n" in top[start].strip() and any(h.count(separator) >= width - 1 > 0 for h in headings):
+        raise ValueError(f"Row {start + 1}, the headings, has an unclosed quote. Close it.")
     skipped = "".join(top[: start + 1]).count("\n")
     table, rows = _parse(content, encoding, separator, width, skipped, first_row=start + 2)
     return _columns(places, headings, table.column, rows)
@@ -237,6 +239,9 @@ def _parse(
         crowded = pc.count_substring(column, separator).to_numpy() >= width - 1
         if crowded.any():
             broken += list(rows[crowded & pc.match_substring_regex(column, "[\r\n]").to_numpy()])
+    ending = content[-1000:].rstrip(b"\r\n\t \x00\x1a" + separator.encode())
+    if len(table) and "\n" in table.columns[-1][-1].as_py() and not ending.endswith(b'"'):
+        broken.append(rows[-1])  # the file ends inside a quote
     if broken:
         raise ValueError(
             f"Row {min(broken)} does not have one cell for each heading. Delete it if it is a note "

@@ -67,6 +67,12 @@ class Wanted:
         }
         key, start = max(ranks, key=ranks.__getitem__)
         places = {name: at for name in self.options if (at := self._find(name, views[key][start]))}
+        ours = {plain(views[key][start][place]) for name in ESSENTIAL for place in places[name]}
+        for rows in views.values():
+            if any(ours <= set(map(plain, row)) for row in rows[: max(start - 1, 0)]):
+                raise ValueError(
+                    f"Row {start + 1} starts a second table. Keep one row of headings, at the top."
+                )
         for number, row in enumerate(views[key][:start], 1):
             cells = dict(enumerate(row))
             time, card, amount = ("".join(cells.get(p, "") for p in places[n]) for n in ESSENTIAL)

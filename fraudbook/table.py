@@ -73,9 +73,7 @@ def check_table(transactions: pd.DataFrame, *columns: str) -> None:
         kind = f"{type(transactions).__module__.partition('.')[0]}.{type(transactions).__name__}"
         remedy = " Pass table.to_pandas()." if hasattr(transactions, "to_pandas") else ""
         raise ValueError(f"Expected a transaction table in a pandas.DataFrame, not {kind}.{remedy}")
-    if "time" in columns and "sequence" in transactions:
-        columns += ("sequence",)
-    for name in columns:
+    for name in _with_sequence(transactions, columns):
         if name not in transactions:
             found = ", ".join(map(str, transactions.columns))
             raise ValueError(f"The table has no {name!r} column. It has: {found}.")
@@ -107,10 +105,13 @@ def plain_columns(transactions: pd.DataFrame, *columns: str) -> pd.DataFrame:
     check_table(transactions, *columns)
     converters: dict[str, Any] = {"time": as_times, "amount": as_floats, "fraud": as_floats}
     converters |= {"card": group_codes, "terminal": group_codes, "sequence": _ranks}
-    if "time" in columns and "sequence" in transactions:
-        columns += ("sequence",)
-    plain = {name: converters.get(name, pd.Series)(transactions[name]) for name in columns}
+    names = _with_sequence(transactions, columns)
+    plain = {name: converters.get(name, pd.Series)(transactions[name]) for name in names}
     return pd.DataFrame({name: getattr(c, "array", c) for name, c in plain.items()}, copy=False)
+
+
+def _with_sequence(transactions: pd.DataFrame, columns: tuple[str, ...]) -> tuple[str, ...]:
+    return (*columns, "sequence") if "time" in columns and "sequence" in transactions else columns
 
 
 def _refuse_rows(bad: ArrayLike, problem: str) -> None:
@@ -185,11 +186,11 @@ def time_order(transactions: pd.DataFrame) -> np.ndarray:
     repeats = np.diff(times[order].view(np.int64)) == 0
     is_tied = (np.append(repeats, False) | np.append(False, repeats))[: len(order)]
     tied = order[is_tied]
-    keys = [times[tied]]
+    keys, rounded = [times[tied]], may_be_rounded(times[tied])
     for name in filter(transactions.__contains__, ("sequence", "card", "terminal", "amount")):
         column = transactions[name].iloc[tied]
-        # Only a rounded clock gives a card enough ties for their order to matter to a fit.
-        counts = name in ("sequence", "card") or may_be_rounded(times[tied])
+        # A card's payments in one exact second keep their places, as 0.1.0's workshops assert.
+        counts = name in ("sequence", "card") or rounded
         keys.append(np.where(column.notna() & counts, group_codes(column), -1))
     order[is_tied] = tied[np.lexsort(keys[::-1])]
     return order

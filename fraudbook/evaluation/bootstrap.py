@@ -14,6 +14,7 @@ from fraudbook.table import check_count, check_rows, group_codes
 #: With fraud spread over this many groups, the plain percentile interval can be trusted.
 MANY_GROUPS = 30
 ROUNDING = 1e-12
+VERDICTS = {-1: "worse", 0: "tie", 1: "better"}
 
 
 def paired_bootstrap(
@@ -57,17 +58,17 @@ def paired_bootstrap(
         return table
 
     gain, low, high = observed[1], low[1], high[1]
-    if metric == "AP" and _signs(low, high).any():
+    signs = _signs(low, high)
+    if metric == "AP" and signs.any():
         # AP charges a whole run of tied scores its last precision, so it flatters mere noise.
         fair = contest.with_gains(contest.by_fold(tie_broken_ap).mean(axis=1))[1]
         fair_low, fair_high = low + fair - centre[1], high + fair - centre[1]
-        doubtful = (abs(fair - gain) > ROUNDING) & (_signs(low, high) != 0)
-        doubtful &= _signs(low, high) != _signs(fair_low, fair_high)
+        doubtful = (abs(fair - gain) > ROUNDING) & (signs != 0)
+        doubtful &= signs != _signs(fair_low, fair_high)
         low = np.where(doubtful, np.minimum(low, fair_low), low)
         high = np.where(doubtful, np.maximum(high, fair_high), high)
-    verdicts = np.array(["worse", "tie", "better", "baseline"])[
-        np.where(np.arange(len(table)) == contest.baseline, 3, _signs(low, high) + 1)
-    ]
+    verdicts = [VERDICTS[sign] for sign in _signs(low, high)]
+    verdicts[contest.baseline] = "baseline"
     return table.assign(**{"gain": gain, "gain low": low, "gain high": high, "verdict": verdicts})
 
 
@@ -92,7 +93,8 @@ def _intervals(
     draws = contest.resample(units, with_replacement, n_resamples, rng)
     low, centre, high = np.quantile(draws, [0.025, 0.5, 0.975], axis=-1)
     coarser = [codes for codes in groupings if 0 < codes.max() < units.max()]
-    if not (several or coarser) and _effective_groups(units, contest.labels) >= MANY_GROUPS:
+    n_units = _effective_groups(units, contest.labels)
+    if not (several or coarser) and n_units >= MANY_GROUPS:
         return low, centre, high
 
     # Each grouping adds the variance that it has beyond the units' (Cameron, Gelbach and Miller,
@@ -105,7 +107,7 @@ def _intervals(
         shortfall = (n_groups / (n_groups - 1)) ** (2 if n_groups < MANY_GROUPS else 1)
         variance = spread * min(shortfall, 2)
         added += _t(n_groups) ** 2 * np.maximum(variance - draws.var(axis=-1), 0)
-    stretch = _t(_effective_groups(units, contest.labels)) / stats.norm.ppf(0.975)
+    stretch = _t(n_units) / stats.norm.ppf(0.975)
     below, above = (np.sqrt((stretch * (end - centre)) ** 2 + added) for end in (low, high))
     return centre - below, centre, centre + above
 

@@ -342,7 +342,8 @@ show(
 #
 # But why does one curve drop so early, where the model is still sure? Precision is a fraction,
 # and at the top of the list its denominator is tiny. If the first genuine payment comes at place
-# $j$, precision drops from 1 to $(j - 1)/j$. The earlier it comes, the deeper the notch.
+# $j$, precision drops from 1 to $(j - 1)/j$. The earlier it comes, the deeper the notch. The table
+# gives the precision just after that one payment, and a second close behind takes it lower still.
 
 # %%
 notches = {}

@@ -10,6 +10,8 @@ from xgboost import XGBClassifier
 from fraudbook.features import baseline_features
 from fraudbook.features.batches import in_batches
 from fraudbook.features.history import History, counts_before, ratio
+from fraudbook.features.known import KnownLabels
+from fraudbook.labels import label_columns
 from fraudbook.simulator.handbook import TERMINAL_DAYS
 from fraudbook.table import as_floats, calendar_days, check_count, plain_columns
 from fraudbook.xgboost_settings import book_xgboost
@@ -23,6 +25,7 @@ def behaviour_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Da
     """Return the input of `best_detector`: `baseline_features` and seven more, on the same index.
 
     Only labels at least `delay_days` old are read, and a missing label counts as neither class.
+    A fraud with a `reported` time counts as genuine until then.
 
     - `amount_ratio`: the amount over the card's usual one, which is the mean of its known genuine
       payments, refunds apart. It is 0 until the card has one.
@@ -41,11 +44,13 @@ def behaviour_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Da
     >>> behaviour_features(simulate_transactions(n_cards=100, n_days=10)).shape[1]
     22
     """
-    cards = plain_columns(transactions, "time", "card", "amount", "fraud")
+    cards = plain_columns(transactions, "time", "card", "amount")
     baseline = baseline_features(transactions, delay_days)
+    labels = label_columns(transactions, delay_days)
+    cards = cards.assign(**labels)
     columns = in_batches((partial(_card_habits, delay_days=delay_days), cards, "card"))
     if "terminal" in transactions:
-        terminals = plain_columns(transactions, "time", "terminal", "fraud")
+        terminals = plain_columns(transactions, "time", "terminal").assign(**labels)
         terminals["calm"] = (columns["amount_ratio"] <= ORDINARY) & (columns["card_spikes"] == 0)
         runs = partial(_terminal_runs, delay_days=delay_days)
         columns |= in_batches((runs, terminals, "terminal"))
@@ -92,29 +97,29 @@ def ceiling_scores(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Series
 def _card_habits(transactions: pd.DataFrame, delay_days: int) -> Iterator[tuple[str, np.ndarray]]:
     history = History(transactions, "card")
     amount = history.arrange(transactions["amount"].to_numpy())
-    labels = history.arrange(transactions["fraud"].to_numpy())
-    known = history.edge(delay_days)
-    trusted = (labels == 0) & (amount > 0)
-    spent, count = history.running(amount * trusted), counts_before(trusted)
-    usual = ratio(history.total(spent, known), count[known] - count[history.first])
+    labels = KnownLabels(history, transactions, delay_days)
+    first, known = history.first, labels.settled
+    trusted = ((labels.final == 0) | labels.late) & (amount > 0)
+    spent = history.total(history.running(amount * trusted), known)
+    count = counts_before(trusted)
+    # A fraud that passed for genuine is taken out again once it is reported.
+    doubted = trusted & labels.late
+    spent -= labels.frauds(first, known, np.rint(amount * doubted * 1e6).astype(np.int64)) / 1e6
+    usual = ratio(spent, count[known] - count[first] - labels.frauds(first, known, doubted))
     amount_ratio = ratio(amount, usual)
     yield "amount_ratio", history.restore(amount_ratio)
     spikes = counts_before(amount_ratio > SPIKE)
     yield "card_spikes", history.restore(spikes[history.now] - spikes[history.edge(RECENT_DAYS)])
-    frauds = counts_before(labels == 1)
     start = history.edge(delay_days + RECENT_DAYS)
-    yield "card_frauds", history.restore(frauds[known] - frauds[start])
+    yield "card_frauds", history.restore(labels.frauds(start, known))
 
 
 def _terminal_runs(transactions: pd.DataFrame, delay_days: int) -> Iterator[tuple[str, np.ndarray]]:
     history = History(transactions, "terminal")
-    labels = history.arrange(transactions["fraud"].to_numpy())
+    known = KnownLabels(history, transactions, delay_days)
     calm = history.arrange(transactions["calm"].to_numpy())
     day = history.arrange(calendar_days(transactions).astype(np.int64))
-    stop = history.edge(delay_days)
-    # The run starts after the terminal's latest payment that is known to be genuine.
-    after_genuine = np.maximum.accumulate(np.append(0, history.after_now * (labels == 0)))
-    start = np.maximum(after_genuine[stop], history.first)
+    labels, start, stop = known.final, known.run_start(), known.settled
     frauds, unexplained = counts_before(labels == 1), counts_before((labels == 1) & calm)
     run = frauds[stop] - frauds[start]
     first_fraud = np.append(np.flatnonzero(labels == 1), 0)[frauds[start]]

@@ -81,18 +81,18 @@ def check_table(transactions: pd.DataFrame, *columns: str) -> None:
         if isinstance(column, pd.DataFrame):
             raise ValueError(f"The table has more than one {name!r} column.")
         if name in ("time", "card"):
-            _refuse_rows(column.isna(), f"{name!r} is missing")
+            refuse_rows(column.isna(), f"{name!r} is missing")
         if name == "time" and column.dtype.kind != "M":
             raise ValueError(f"'time' holds {column.dtype}. Convert it with pandas.to_datetime.")
         numeric = pd.api.types.is_numeric_dtype(column) or column.dtype.kind == "b"
         if name in ("amount", "fraud", "sequence") and not numeric:
             raise ValueError(f"{name!r} must hold numbers, not {column.dtype}.")
         if name == "amount":
-            _refuse_rows(~np.isfinite(as_floats(column)), "'amount' is missing or infinite")
+            refuse_rows(~np.isfinite(as_floats(column)), "'amount' is missing or infinite")
         if name == "fraud":
             labels = as_floats(column)
             wrong = (labels != 0) & (labels != 1) & ~np.isnan(labels)
-            _refuse_rows(wrong, "'fraud' is not 0, 1 or missing")
+            refuse_rows(wrong, "'fraud' is not 0, 1 or missing")
     if transactions.empty:
         raise ValueError("The table has no rows.")
 
@@ -114,7 +114,8 @@ def _with_sequence(transactions: pd.DataFrame, columns: tuple[str, ...]) -> tupl
     return (*columns, "sequence") if "time" in columns and "sequence" in transactions else columns
 
 
-def _refuse_rows(bad: ArrayLike, problem: str) -> None:
+def refuse_rows(bad: ArrayLike, problem: str) -> None:
+    """Refuse a table if any row is flagged, and say where."""
     rows = np.flatnonzero(bad)
     if len(rows):
         raise ValueError(f"{problem} in {len(rows):,} row(s), first at position {rows[0]}.")

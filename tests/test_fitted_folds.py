@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fraudbook.fitted_folds import fit_folds
+from fraudbook.fitted_folds import backtest_folds, fit_folds
 
 
 def steady(n_days, frauds_a_day=2):
@@ -88,3 +88,23 @@ def test_after_a_missing_month_the_later_days_are_used():
 def test_too_few_good_days_names_the_stray_dates():
     with pytest.raises(ValueError, match=r"has 20\..*1 payment.*stray dates, from 1970-01-01"):
         fit_folds(with_strays(steady(20), "1970-01-01"))
+
+
+@pytest.mark.parametrize(
+    ("n_days", "frauds_a_day", "folds", "days"),
+    [(200, 3, 3, 14), (400, 1, 3, 35), (70, 3, 3, 7), (30, 3, 1, 7), (13, 3, 1, 3)],
+)
+def test_a_backtest_takes_what_the_table_allows(n_days, frauds_a_day, folds, days):
+    table = steady(n_days, frauds_a_day)
+    split = backtest_folds(table)
+    assert (split.n_folds, split.test_days) == (folds, days)
+    assert split.periods()["test to"].max() == table["time"].max()
+
+
+@pytest.mark.parametrize(
+    ("table", "remedy"),
+    [(steady(8), "Export more days"), (steady(60).replace({"fraud": {0: np.nan}}), "write 0")],
+)
+def test_a_table_too_poor_for_a_backtest_gets_a_remedy(table, remedy):
+    with pytest.raises(ValueError, match=remedy):
+        backtest_folds(table)

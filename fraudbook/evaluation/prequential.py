@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fraudbook.labels import report_days
 from fraudbook.table import (
     as_floats,
     calendar_days,
@@ -29,6 +30,10 @@ class PrequentialSplit:
     blocked: those with a fraud since the first training day whose label has had time to arrive.
     Rows whose label is not yet known are in no fold. `list(splitter.split(transactions))` is a
     scikit-learn `cv`.
+
+    With a `reported` column, a card is blocked from the day after its report. A fraud that is
+    reported only once the test days have begun is left out of training, since positions cannot
+    change its label. `predict_folds` can, and trains on it as genuine.
 
     >>> from fraudbook import simulate_transactions
     >>> transactions = simulate_transactions(n_cards=500, n_days=28)
@@ -74,6 +79,12 @@ class PrequentialSplit:
         """Yield each fold's training and test positions, earliest fold first, in time order."""
         if y is not None and "time" not in getattr(transactions, "columns", ()):
             raise ValueError(NO_DATES)  # scikit-learn has handed over the features
+        folds = self._labelled_folds(transactions)
+        final = as_floats(transactions["fraud"]) == 1
+        return iter([(train[final[train] <= labels], test) for train, labels, test in folds])
+
+    def _labelled_folds(self, transactions: pd.DataFrame) -> list[tuple[np.ndarray, ...]]:
+        """Return each fold's training positions, their labels as they stood, and its test rows."""
         check_table(transactions, "time", "card", "fraud")
         days = calendar_days(transactions)
         periods = self.periods().to_numpy().astype("datetime64[D]")
@@ -89,20 +100,25 @@ class PrequentialSplit:
         order = time_order(table)
         positions, labels = inside[order], as_floats(table["fraud"])[order]
         days, cards = days[positions], group_codes(table["card"])[order]
+        reports = days + np.timedelta64(self.delay_days, "D")
+        if "reported" in table:
+            reported = report_days(table)[order]
+            reports = np.where(np.isnat(reported), reports, reported)
 
         def rows(first: np.datetime64, last: np.datetime64) -> np.ndarray:
             return np.flatnonzero((days >= first) & (days <= last) & ~np.isnan(labels))
 
-        folds = []
+        folds: list[tuple[np.ndarray, ...]] = []
         for number, (train_from, train_to, test_from, test_to) in enumerate(periods, start=1):
             train, test = rows(train_from, train_to), rows(test_from, test_to)
             if self.drop_known_cards:
                 frauds = np.flatnonzero((labels == 1) & (days >= train_from))
-                test = test[~self._blocked(cards, days, frauds, test)]
-            _check_part(labels[train], f"Fold {number}'s training days", train_from, train_to)
+                test = test[~_blocked(cards, days, reports, frauds, test)]
+            known = labels[train] * (reports[train] < test_from)
+            _check_part(known, f"Fold {number}'s training days", train_from, train_to)
             _check_part(labels[test], f"Fold {number}'s test days", test_from, test_to)
-            folds.append((positions[train], positions[test]))
-        return iter(folds)
+            folds.append((positions[train], known, positions[test]))
+        return folds
 
     def describe(self, transactions: pd.DataFrame) -> pd.DataFrame:
         """Return a table of each fold's days, rows and frauds."""
@@ -114,12 +130,12 @@ class PrequentialSplit:
         table[["train rows", "train frauds", "test rows", "test frauds"]] = counts
         return table
 
-    def _blocked(
-        self, cards: np.ndarray, days: np.ndarray, frauds: np.ndarray, test: np.ndarray
-    ) -> np.ndarray:
-        first_fraud = pd.Series(days[frauds]).groupby(cards[frauds]).min()
-        since = first_fraud.reindex(cards[test]).to_numpy()
-        return since < days[test] - np.timedelta64(self.delay_days, "D")
+
+def _blocked(
+    cards: np.ndarray, days: np.ndarray, reports: np.ndarray, frauds: np.ndarray, test: np.ndarray
+) -> np.ndarray:
+    first_report = pd.Series(reports[frauds]).groupby(cards[frauds]).min()
+    return first_report.reindex(cards[test]).to_numpy() < days[test]
 
 
 def _check_part(labels: np.ndarray, name: str, first: np.datetime64, last: np.datetime64) -> None:

@@ -12,6 +12,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from fraudbook.evaluation.folds import check_folds
 from fraudbook.evaluation.metrics import card_precision_at_k
 from fraudbook.evaluation.prequential import Fold, PrequentialSplit
+from fraudbook.labels import known_labels
 from fraudbook.table import as_floats, check_labels, check_rows, check_table
 
 
@@ -54,22 +55,39 @@ def predict_folds(
     """
     check_table(transactions, "fraud")
     check_rows(feature_rows=features, payments=transactions, same_index=True)
-    labels = pd.Series(as_floats(transactions["fraud"]))
-    splits = cv.split(transactions) if isinstance(cv, PrequentialSplit) else cv
-    folds = check_folds(splits, features, labels, classifier=False)
+    labels = as_floats(transactions["fraud"])
+    if isinstance(cv, PrequentialSplit):
+        folds = cv._labelled_folds(transactions)
+    else:
+        folds = [
+            (train, _training_labels(transactions, labels, train, test), test)
+            for train, test in check_folds(cv, features, labels, classifier=False)
+        ]
     scores = Parallel(n_jobs=n_jobs)(
-        delayed(_fit_and_score)(
-            model, features.iloc[train], labels.iloc[train], features.iloc[test]
-        )
-        for train, test in folds
+        delayed(_fit_and_score)(model, features.iloc[train], y, features.iloc[test])
+        for train, y, test in folds
     )
     return pd.concat(
         transactions.iloc[test].assign(fold=number, score=score)
-        for number, ((_, test), score) in enumerate(zip(folds, scores, strict=True), start=1)
+        for number, ((*_, test), score) in enumerate(zip(folds, scores, strict=True), start=1)
     )
 
 
-def _fit_and_score(model: Any, X: pd.DataFrame, y: pd.Series, held_out: pd.DataFrame) -> np.ndarray:
+def _training_labels(
+    table: pd.DataFrame, labels: np.ndarray, train: np.ndarray, test: np.ndarray
+) -> np.ndarray:
+    """Hide the frauds that were reported after the test rows began, if training came first."""
+    if (
+        "reported" not in table
+        or (now := table["time"].iloc[test].min()) < table["time"].iloc[train].max()
+    ):
+        return labels[train]
+    return labels[train] * known_labels(table.iloc[train], now, delay_days=0).to_numpy()
+
+
+def _fit_and_score(
+    model: Any, X: pd.DataFrame, y: np.ndarray, held_out: pd.DataFrame
+) -> np.ndarray:
     return fraud_scores(clone(model).fit(X, check_labels(y, "A fold's training rows")), held_out)
 
 

@@ -8,6 +8,8 @@ import pandas as pd
 
 from fraudbook.features.batches import Job, in_batches
 from fraudbook.features.history import History, counts_before, ratio
+from fraudbook.features.known import KnownLabels
+from fraudbook.labels import label_columns
 from fraudbook.table import check_count, plain_columns
 
 WINDOW_DAYS = (1, 7, 30)
@@ -19,8 +21,8 @@ def baseline_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Dat
     The columns are `amount`, `weekend` and `night` (before 07:00); then, for windows of 1, 7 and
     30 days, `card_count_{w}d` and `card_mean_{w}d` up to and including the payment; then
     `terminal_count_{w}d` and `terminal_risk_{w}d` in windows that end `delay_days` earlier. Risk
-    is the share of fraud among known labels, and 0 when there are none. A table with no `terminal`
-    column gets the first nine.
+    is the share of fraud among known labels, and 0 when there are none. A fraud with a `reported`
+    time counts as genuine until then. A table with no `terminal` column gets the first nine.
 
     The order of the rows means nothing. A card's payments in the same second go by the `sequence`
     column, if there is one, and then smallest first. But a whole minute, or a time such as
@@ -34,7 +36,8 @@ def baseline_features(transactions: pd.DataFrame, delay_days: int = 7) -> pd.Dat
     check_count("delay_days", delay_days, minimum=0)
     jobs: list[Job] = [(_card_features, cards, "card")]
     if "terminal" in transactions:
-        terminals = plain_columns(transactions, "time", "terminal", "fraud")
+        terminals = plain_columns(transactions, "time", "terminal")
+        terminals = terminals.assign(**label_columns(transactions, delay_days))
         jobs.append((partial(_terminal_windows, delay_days=delay_days), terminals, "terminal"))
     columns = {"amount": cards["amount"].to_numpy(copy=True), **in_batches(*jobs)}
     return pd.DataFrame(columns, index=transactions.index, copy=False)
@@ -63,12 +66,11 @@ def _terminal_windows(
     transactions: pd.DataFrame, delay_days: int
 ) -> Iterator[tuple[str, np.ndarray]]:
     history = History(transactions, "terminal")
-    labels = history.arrange(transactions["fraud"].to_numpy())
+    labels = KnownLabels(history, transactions, delay_days)
     # Counts are exact, so one running total can serve every terminal.
-    frauds, known = counts_before(labels == 1), counts_before(~np.isnan(labels))
-    stop = history.edge(delay_days)
+    known, stop = counts_before(~np.isnan(labels.final)), labels.settled
     for days in WINDOW_DAYS:
         start = history.edge(delay_days + days)
-        risk = ratio(frauds[stop] - frauds[start], known[stop] - known[start])
+        risk = ratio(labels.frauds(start, stop), known[stop] - known[start])
         yield f"terminal_count_{days}d", history.restore(stop - start)
         yield f"terminal_risk_{days}d", history.restore(risk)

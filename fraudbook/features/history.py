@@ -1,5 +1,7 @@
 """Time windows over each card's or terminal's own payments, without a loop over either."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -65,14 +67,27 @@ class History:
         """Take values from this layout back to the table's order."""
         return values[self._places]
 
-    def edge(self, days_ago: int) -> np.ndarray:
+    def rows(self, positions: np.ndarray) -> np.ndarray:
+        """Return where these positions are in the table."""
+        return self._order[positions]
+
+    def times(self, positions: np.ndarray) -> np.ndarray:
+        """Return the instants of these positions."""
+        return self._times[self._ranks[positions]]
+
+    def reach(self, positions: np.ndarray, moments: np.ndarray) -> np.ndarray:
+        """Return where the history of each of `positions` reaches the matching instant."""
+        ranks = np.searchsorted(self._times, moments)
+        return np.searchsorted(self._keys, self._first_key[positions] + ranks)
+
+    def edge(self, days_ago: float) -> np.ndarray:
         """Return where each row's history passes the instant `days_ago` before it.
 
         The slice `edge(a):edge(b)` is the window (t - a, t - b]. At 0 the edge stops before the
         row's own second, so that a window of labels never holds the row's own.
         """
         if days_ago:
-            wait = np.timedelta64(days_ago, "D") // np.timedelta64(1, self._unit)
+            wait = np.timedelta64(round(days_ago * 86_400), "s") // np.timedelta64(1, self._unit)
             limits = self._times.view(np.int64) - (wait - 1)
         else:
             limits = self._times.astype("datetime64[s]").astype(self._times.dtype).view(np.int64)
@@ -92,6 +107,28 @@ class History:
         counts -= self._positions
         return counts
 
+    def matches(self, codes: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return how many of each row's past, from `start`, share its code, and the first one."""
+        order = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
+        base = codes[order] * len(codes)
+        keys = base + order
+        lowest = self._count_below(keys, base + start[order])
+        counts, first = np.empty_like(order), np.empty_like(order)
+        counts[order] = self._count_below(keys, base + self.now[order]) - lowest
+        first[order] = order[lowest]
+        return counts, first
+
+    def others(self, codes: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """Return how many different codes each row's past holds from `start`, its own apart."""
+        order = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
+        repeats = codes[order[1:]] == codes[order[:-1]]
+        # A row stands for its code once the one before it with that code has left the window.
+        leaves = np.cumsum(np.bincount(start, minlength=len(codes)))
+        enters = self.after_now.copy()
+        later, earlier = order[1:][repeats], order[:-1][repeats]
+        enters[later] = np.maximum(enters[later], leaves[earlier])
+        return count_spans(enters, leaves, len(codes)) - (self.matches(codes, start)[0] > 0)
+
     def running(self, values: np.ndarray) -> np.ndarray:
         """Return running totals for `total`.
 
@@ -110,6 +147,14 @@ class History:
 def counts_before(flags: np.ndarray) -> np.ndarray:
     """Return how many flags come before each position, so that a slice's count is a difference."""
     return np.append(0, np.cumsum(flags))
+
+
+def count_spans(starts: np.ndarray, stops: np.ndarray, size: int, weights: Any = 1) -> np.ndarray:
+    """Return how many of the spans `starts:stops` cover each position, or their total weight."""
+    steps, counted = np.zeros(size + 1, dtype=np.int64), (starts < stops) * np.int64(1) * weights
+    np.add.at(steps, starts, counted)
+    np.subtract.at(steps, stops, counted)
+    return np.cumsum(steps[:-1])
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:

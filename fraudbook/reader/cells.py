@@ -123,7 +123,7 @@ def read_amounts(column: Column, decimal: str | None) -> np.ndarray:
         return texts.astype(float)[codes]  # most files need none of the work below
     marks = [decimal] if decimal else [".", ","]
     amounts = column.read(
-        {f"decimal={mark!r}": partial(_amount, decimal=mark) for mark in marks},
+        {f"decimal={mark!r}": partial(read_amount, decimal=mark) for mark in marks},
         "is not an amount. Write each like 1234.50, and a refund like -77.00.",
     )
     signs = np.array(["".join(CURRENCY.findall(text)) for text in texts])
@@ -147,7 +147,8 @@ def check_currency(column: Column) -> None:
     )
 
 
-def _amount(text: str, decimal: str) -> float | None:
+def read_amount(text: str, decimal: str) -> float | None:
+    """Return one amount with that decimal mark, or None if it is not one."""
     if SCIENTIFIC.fullmatch(text):
         amount = float(text.replace(",", "."))
         return amount if abs(amount) < 1e12 else None

@@ -106,7 +106,7 @@ def _read_workbook(path: Path, wanted: Wanted, sheet: str | int | None) -> Found
         raise ValueError(EMPTY)
     best, start, places = wanted.locate(sheets)
     for name, rows in sheets.items():
-        if name != best and any(map(_may_be_payment, rows)):
+        if name != best and any(_may_be_payment(row, len(wanted.essential)) for row in rows):
             raise ValueError(
                 mask_text(f"More than one sheet may hold payments: {best!r} and {name!r}. ")
                 + "Put them all on one sheet, or name the one to read with sheet=."
@@ -125,9 +125,10 @@ def _read_workbook(path: Path, wanted: Wanted, sheet: str | int | None) -> Found
     return _columns(places, sheets[best][start], cells, np.array(list(body)))
 
 
-def _may_be_payment(row: list[str]) -> bool:
+def _may_be_payment(row: list[str], n_cells: int) -> bool:
     """Whatever its columns' order, a payment has a card, and digits in its time and amount."""
-    return sum(map(bool, row)) >= 3 and sum(bool(re.search(r"\d", cell)) for cell in row) >= 2
+    with_digits = sum(bool(re.search(r"\d", cell)) for cell in row)
+    return sum(map(bool, row)) >= n_cells and with_digits >= min(n_cells, 2)
 
 
 def _sheets(path: Path, sheet: str | int | None) -> dict[str, list[list[str]]]:

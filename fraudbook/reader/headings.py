@@ -18,6 +18,9 @@ KNOWN = {
     "currency": [["currency"], ["currency code"], ["transaction currency"], ["ccy"]],
     # Only beside the Handbook's time is its identifier known to be a running number.
     "sequence": [["sequence"], ["TX_DATETIME", "TRANSACTION_ID"]],
+    # Such a heading could mean anything, so these are read only when they are asked for.
+    "id": [],
+    "reported": [],
 }
 ESSENTIAL, IN_PARTS = ("time", "card", "amount"), ("time", "card", "terminal")
 TOP_ROWS = 50  # how far down the headings may be
@@ -37,22 +40,30 @@ def plain(heading: str) -> str:
 class Wanted:
     """The headings to look for, given the caller's map."""
 
-    def __init__(self, columns: ColumnMap) -> None:
-        self.options = dict(KNOWN)
+    def __init__(
+        self,
+        columns: ColumnMap,
+        keep: Mapping[str, str] | None = None,
+        known: Mapping[str, list[list[str]]] = KNOWN,
+        essential: tuple[str, ...] = ESSENTIAL,
+    ) -> None:
+        self.options, self.essential = dict(known), essential
+        for name in columns.keys() - known.keys():
+            remedy = " Name other columns in keep." if known is KNOWN else ""
+            raise ValueError(
+                f"columns maps our names ({', '.join(known)}) to the file's headings, "
+                f"and {name!r} is not one of ours.{remedy}"
+            )
+        columns = {**(keep or {}), **columns}
         for name, given in columns.items():
-            if name not in KNOWN:
-                raise ValueError(
-                    f"columns maps our names ({', '.join(KNOWN)}) to the file's headings, "
-                    f"and {name!r} is not one of ours."
-                )
             parts: list[Any] = [] if given is None else [given]
             if isinstance(given, list | tuple):
                 parts = list(given)
-            fewest, most = int(name in ESSENTIAL), (len(parts) if name in IN_PARTS else 1)
+            fewest, most = int(name in essential), (len(parts) if name in IN_PARTS else 1)
             if not fewest <= len(parts) <= most or not all(isinstance(p, str) for p in parts):
                 raise ValueError(f"Map {name!r} to one heading, not {given!r}.")
             self.options[name] = [parts]
-        self.required = {*ESSENTIAL, "fraud", *columns}
+        self.required = {*essential, *columns, *([] if columns.get("reported") else ["fraud"])}
         self.keys = {plain(p) for each in self.options.values() for parts in each for p in parts}
 
     def locate(self, views: Mapping[str, list[list[str]]]) -> tuple[str, int, Places]:
@@ -67,7 +78,9 @@ class Wanted:
         }
         key, start = max(ranks, key=ranks.__getitem__)
         places = {name: at for name in self.options if (at := self._find(name, views[key][start]))}
-        ours = {plain(views[key][start][place]) for name in ESSENTIAL for place in places[name]}
+        ours = {
+            plain(views[key][start][place]) for name in self.essential for place in places[name]
+        }
         for rows in views.values():
             if any(ours <= set(map(plain, row)) for row in rows[: max(start - 1, 0)]):
                 raise ValueError(
@@ -75,8 +88,8 @@ class Wanted:
                 )
         for number, row in enumerate(views[key][:start], 1):
             cells = dict(enumerate(row))
-            time, card, amount = ("".join(cells.get(p, "") for p in places[n]) for n in ESSENTIAL)
-            if card.strip() and re.search(r"\d", time) and re.search(r"\d", amount):
+            texts = {n: "".join(cells.get(p, "") for p in places[n]) for n in self.essential}
+            if all(re.search(r"\S" if n == "card" else r"\d", text) for n, text in texts.items()):
                 raise ValueError(
                     f"Row {number} looks like a payment, but is above the headings in row "
                     f"{start + 1}. Move the headings to the top, or delete the row."
@@ -101,8 +114,9 @@ class Wanted:
         missing = next(part for part in self.options[name][0] if plain(part) not in keys)
         # The file may have no headings at all, and these be its first payment.
         shown = ", ".join(repr(mask_text(heading.strip())) for heading in headings)
+        remedy = f"Say which one holds the {name}, with columns={{{name!r}: ...}}"
+        remedy += "." if name in (*ESSENTIAL, "id") else ", or map it to None if none does."
         raise ValueError(
             f"The file has no {missing!r} column. Its headings are: {shown}. "
-            f"Say which one holds the {name}, with columns={{{name!r}: ...}}"
-            + ("." if name in ESSENTIAL else ", or map it to None if none does.")
+            + (remedy if name in KNOWN else "Correct it in keep.")
         )

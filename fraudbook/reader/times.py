@@ -37,8 +37,13 @@ NOT_A_TIME = (
 )
 
 
-def read_times(columns: list[Column], date_format: str | None, timezone: str | None) -> pd.Series:
-    """Return the times in one column, in a date and a clock, or in year, month, day and clock."""
+def read_times(
+    columns: list[Column], date_format: str | None, timezone: str | None, local: bool = False
+) -> pd.Series:
+    """Return the times in one column, in a date and a clock, or in year, month, day and clock.
+
+    With `local`, times that have no offset stay as they are, whatever the `timezone`.
+    """
     column = columns[0]
     if len(columns) == 1 and pa.types.is_timestamp(column.cells.type):
         column.require(column.cells.is_valid(), NOT_A_TIME)
@@ -48,9 +53,9 @@ def read_times(columns: list[Column], date_format: str | None, timezone: str | N
     if not 1900 < times.min().year <= times.max().year < 2100:
         stand_in = "is a stand-in for a missing date. Fill it in, or delete the row."
         column.require(times.dt.year.between(1901, 2099), stand_in)
-    if timezone and times.dt.tz is None:
+    if timezone and times.dt.tz is None and not local:
         raise ValueError(f"The times in {column.heading!r} have no offset. Leave out timezone.")
-    times = times.dt.tz_convert(timezone) if timezone else times
+    times = times.dt.tz_convert(timezone) if timezone and times.dt.tz else times
     ticks = times.dt.as_unit("us").array.asi8
     return times.dt.as_unit("us" if (ticks % 10**6).any() else "s")
 

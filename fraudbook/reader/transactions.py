@@ -3,7 +3,7 @@
 import codecs
 import re
 import zoneinfo
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +13,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from joblib import Parallel, delayed
 
-from fraudbook.reader import cells
+from fraudbook.labels import report_times
+from fraudbook.reader import cells, others
 from fraudbook.reader.files import read_cells
-from fraudbook.reader.headings import ColumnMap, Wanted
+from fraudbook.reader.headings import KNOWN, ColumnMap, Wanted
 from fraudbook.reader.times import read_times
+from fraudbook.table import instants
 
 DATE_PARTS = ("%d", "%[mbB]", "%[yY]")
 ROWS_WORTH_THREADS = 200_000
-SCENARIOS = {"0": 0, "1": 1, "2": 2, "3": 3}
+SCENARIOS = {str(number): number for number in range(7)}
 MEMORY = (
     "Memory ran out. Reading needs about 0.3 GB for each million rows, and more if there are many "
     "spare columns. Export fewer months or columns, or use a larger computer."
@@ -31,6 +33,7 @@ def read_transactions(
     path: str | Path,
     columns: ColumnMap | None = None,
     *,
+    keep: Sequence[str] | Mapping[str, str] = (),
     date_format: str | None = None,
     decimal: str | None = None,
     timezone: str | None = None,
@@ -44,6 +47,8 @@ def read_transactions(
     Handbook's. `time`, `card` and `terminal` may each be a list of headings. `terminal` may be
     None, and so may `fraud` for payments with no labels yet. `sequence` may name a running number
     that orders payments with the same time. An empty label is not yet known, and becomes NaN.
+    `id` and `reported` are read only if they are mapped. `keep` lists other headings to keep, or
+    maps new names to them. Each becomes numbers, dates or text. All other columns are dropped.
 
     `date_format` (as "%d/%m/%Y") and `decimal` ("." or ",") settle a column that reads two ways.
     `timezone` moves Unix times, and times with an offset, to that zone's clock. `labels` maps the
@@ -60,7 +65,7 @@ def read_transactions(
                      time card  amount  fraud
     0 2024-01-31 09:30:00  007  1234.5      0
     """
-    _check_options(date_format, decimal, timezone, encoding)
+    check_options(date_format, decimal, timezone, encoding)
     if not all(pd.isna(label) or label in (0, 1) for label in (labels or {}).values()):
         raise ValueError("labels maps the file's words to 0, 1 or None, as in {'legit': 0}.")
     readers = {
@@ -73,11 +78,16 @@ def read_transactions(
             {"": SCENARIOS.get}, "is not one of the simulator's scenarios. Map 'scenario' to None."
         ),
         "sequence": lambda parts: cells.read_sequence(parts[-1]),
+        "id": lambda parts: others.read_keys(parts[0]),
+        "reported": lambda parts: others.read_dates(parts[0], date_format, timezone),
     }
+    kept = _kept(keep)
+    for name in (name for name in kept if name not in KNOWN):
+        readers[name] = lambda parts: others.read_other(parts[0], decimal, date_format, timezone)
     try:
-        wanted = Wanted(columns or {})
-        found = read_cells(Path(path).expanduser(), wanted, encoding, sheet)
+        found = read_cells(Path(path).expanduser(), Wanted(columns or {}, kept), encoding, sheet)
         found.setdefault("fraud", [])
+        reports, labelled = found.get("reported", []), bool(found["fraud"])
         if "currency" in found:
             cells.check_currency(found["currency"][0])
         # Arrow lets go of the interpreter while it works.
@@ -85,19 +95,39 @@ def read_transactions(
         names = [name for name in readers if name in found]
         tasks = (delayed(readers[name])(found.pop(name)) for name in names)
         values = Parallel(n_jobs, require="sharedmem")(tasks)
-        return _in_order(pd.DataFrame(dict(zip(names, values, strict=True)), copy=False))
+        table = pd.DataFrame(dict(zip(names, values, strict=True)), copy=False)
+        for column in reports:
+            early = report_times(table) < instants(table["time"])
+            column.require(~early, "is earlier than its payment. Check both dates' forms.")
+            if not labelled:
+                table["fraud"] = table["reported"].notna().astype(np.int64)
+        return _in_order(table)
     except MemoryError:
         raise MemoryError(MEMORY) from None
 
 
+def _kept(keep: Sequence[str] | Mapping[str, str]) -> dict[str, str]:
+    if isinstance(keep, str) or not all(isinstance(name, str) for name in keep):
+        raise ValueError(f"keep must be a list of headings, as in ['MCC'], not {keep!r}.")
+    kept = dict(keep) if isinstance(keep, Mapping) else {heading: heading for heading in keep}
+    for name in kept.keys() & (KNOWN.keys() - {"id", "reported", "sequence"}):
+        raise ValueError(
+            f"{name!r} is one of our names. Keep it under another, as in "
+            f"keep={{'my {name}': {kept[name]!r}}}."
+        )
+    return kept
+
+
 def _in_order(table: pd.DataFrame) -> pd.DataFrame:
     """Sort by time. Ties fall the same way whatever the file's order, and never by the label."""
-    keys = pa.table(table.filter(["time", "sequence", "card", "terminal", "amount"]))
+    first = table.filter(["time", "sequence", "card", "terminal", "amount"]).columns
+    rest = table.columns.difference([*first, "fraud", "reported", "scenario"])
+    keys = pa.table(table[[*first, *rest]])
     order = pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names])
     return table.take(order.to_numpy()).reset_index(drop=True)
 
 
-def _check_options(
+def check_options(
     date_format: str | None, decimal: str | None, timezone: str | None, encoding: str | None
 ) -> None:
     if date_format and any(len(re.findall(part, date_format)) != 1 for part in DATE_PARTS):

@@ -41,6 +41,35 @@ def in_batches(*jobs: Job) -> Columns:
     return columns
 
 
+def for_rows(jobs: list[Job], own: Columns, names: list[str], size: int) -> pd.DataFrame:
+    """Return `own` and the jobs' columns for a few rows, in single precision as trees use them.
+
+    Each table's `place` column says where a row goes, or is -1. A row in no table is missing.
+    """
+    matrix = np.full((len(names), size), np.nan, dtype=np.float32)
+    lines = dict(zip(names, matrix, strict=True))
+    for name, values in own.items():
+        lines[name][:] = values
+    tasks = (
+        (describe, batch)
+        for describe, table, by in jobs
+        if len(table)
+        for batch in (_batches(table, by) if len(table) > BATCH_ROWS else [table])
+    )
+    spread = sum(len(table) for _, table, _ in jobs) > BATCH_ROWS
+    for places, found in (parallel_map if spread else map)(_describe_places, tasks):
+        for name, values in found.items():
+            lines[name][places] = values
+    return pd.DataFrame(matrix.T, columns=names, copy=False)
+
+
+def _describe_places(task: tuple[Describe, pd.DataFrame]) -> tuple[np.ndarray, Columns]:
+    describe, batch = task
+    places = batch["place"].to_numpy()
+    wanted = np.flatnonzero(places >= 0)
+    return places[wanted], {name: values[wanted] for name, values in describe(batch)}
+
+
 def _batches(table: pd.DataFrame, identifier: str) -> Iterator[pd.DataFrame]:
     n_batches, codes = -(-len(table) // BATCH_ROWS), table[identifier].to_numpy()
     batch = (np.arange(codes.max() + 1) % n_batches).astype(np.min_scalar_type(n_batches))[codes]

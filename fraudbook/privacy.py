@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ CARD_NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
-IDENTIFIER_NAME = re.compile(r"(?i)\s*(card|terminal)[ _]?(id|no|number)?(_[xy])?\s*")
+IDENTIFIER_NAME = re.compile(r"(?i)\s*(card|terminal|device)[ _]?(id|no|number)?(_[xy])?\s*")
 
 #: Given a column or a level of an index, and its name, returns it or its replacement.
 Change = Callable[[pd.Series, Hashable], pd.Series]
@@ -41,18 +41,19 @@ def mask_text(text: str) -> str:
     return _replace_cards(text, lambda card: re.sub(r"\d", "•", card[:-4]) + card[-4:])
 
 
-def mask_identifiers(table: pd.DataFrame | pd.Series) -> Any:
+def mask_identifiers(table: pd.DataFrame | pd.Series, whole: Collection[str] = ()) -> Any:
     """Cut identifiers to their last four characters, for display and nothing else.
 
-    That is all of `card` and `terminal`, and whatever looks like a card number in any other
-    column, heading or index. Identifiers that end alike are numbered, within this table only.
+    That is all of `card`, `terminal` and `device`, and whatever looks like a card number in any
+    other column, heading or index. Identifiers that end alike are numbered, within this table only.
+    The columns listed in `whole` are left as they are, such as an `id` that must be looked up.
 
     >>> cards = pd.DataFrame({"PAN": [4111111111111234, 5500000000001234, 4111111111111234]})
     >>> mask_identifiers(cards)["PAN"].tolist()
     ['…1234', '…1234 (2)', '…1234']
     """
     if isinstance(table, pd.Series):
-        masked = mask_identifiers(table.to_frame(table.name))
+        masked = mask_identifiers(table.to_frame(table.name), whole)
         return masked.iloc[:, 0].rename(None if table.name is None else masked.columns[0])
     # Counting gives nothing away, whereas a hash of a card number can be searched for.
     by_ending: dict[str, dict[str, int]] = defaultdict(dict)
@@ -62,7 +63,10 @@ def mask_identifiers(table: pd.DataFrame | pd.Series) -> Any:
         number = alike.setdefault(identifier, len(alike) + 1)
         return f"…{identifier[-4:]}" + (f" ({number})" if number > 1 else "")
 
-    return _change_everywhere(table, lambda values, name: _mask(values, name, shorten))
+    spared = {whole} if isinstance(whole, str) else set(whole)
+    return _change_everywhere(
+        table, lambda values, name: values if name in spared else _mask(values, name, shorten)
+    )
 
 
 def export_csv(table: pd.DataFrame, path: str | Path, mask: bool = True) -> None:

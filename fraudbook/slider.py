@@ -44,9 +44,14 @@ PANEL = """<div data-states='{states}' style="{ink};max-width:32em;padding:.8em;
 
 
 def threshold_slider(
-    y: ArrayLike, scores: ArrayLike, amounts: ArrayLike, costs: Costs, start: float = 0.5
+    y: ArrayLike,
+    scores: ArrayLike,
+    amounts: ArrayLike,
+    costs: Costs,
+    start: float = 0.5,
+    currency: str = "€",
 ) -> str:
-    """Return HTML with a slider, and the confusion matrix and euros saved at its threshold.
+    """Return HTML with a slider, and the confusion matrix and money saved at its threshold.
 
     Scores lie between 0 and 1. The page holds totals only, and no payment. In a notebook, pass the
     result to `IPython.display.HTML`.
@@ -58,11 +63,11 @@ def threshold_slider(
     if not (0 <= start <= 1 and np.all((values >= 0) & (values <= 1))):
         raise ValueError("The scores and start must lie between 0 and 1.")
     thresholds = np.union1d(STEPS, [start])
-    states = [_state(y, values, amounts, costs, threshold) for threshold in thresholds]
+    states = [_state(y, values, amounts, costs, threshold, currency) for threshold in thresholds]
     position = int(np.searchsorted(thresholds, start))
     return PANEL.format(
-        *states[position],
-        states=json.dumps(states, ensure_ascii=False),
+        *map(escape, states[position]),
+        states=escape(json.dumps(states, ensure_ascii=False), quote=False).replace("'", "&#39;"),
         position=position,
         last=len(states) - 1,
         script=escape(SCRIPT),
@@ -72,12 +77,17 @@ def threshold_slider(
 
 
 def _state(
-    y: ArrayLike, scores: np.ndarray, amounts: ArrayLike, costs: Costs, threshold: float
+    y: ArrayLike,
+    scores: np.ndarray,
+    amounts: ArrayLike,
+    costs: Costs,
+    threshold: float,
+    currency: str,
 ) -> list[str]:
     alerts = scores >= threshold
     saved = round(money_saved(y, alerts, amounts, costs))
     fraud = np.asarray(y, dtype=bool)
     counts = [np.sum(kind & call) for kind in (fraud, ~fraud) for call in (alerts, ~alerts)]
     shares = [f"{counts[0] / rows.sum():.0%}" if rows.any() else "n/a" for rows in (alerts, fraud)]
-    euros = f"{'−' if saved < 0 else ''}€{abs(saved):,}"
-    return [f"{threshold:.3f}", *(f"{count:,}" for count in counts), *shares, euros]
+    money = f"{'−' if saved < 0 else ''}{currency}{abs(saved):,}"
+    return [f"{threshold:.3f}", *(f"{count:,}" for count in counts), *shares, money]

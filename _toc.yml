@@ -48,6 +48,7 @@ parts:
       - file: book/glossary
       - file: book/standard_calls
       - file: book/teaching
+      - file: book/detector
       - file: book/file_formats
       - file: book/api
       - file: book/benchmarks

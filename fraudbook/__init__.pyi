@@ -5,17 +5,20 @@ from . import (
     boosting as boosting,
     continuous_swarm as continuous_swarm,
     decisions as decisions,
+    detector as detector,
     evaluation as evaluation,
     exercises as exercises,
     features as features,
     fitted_folds as fitted_folds,
     holdout as holdout,
     inspection as inspection,
+    labels as labels,
     marking as marking,
     models as models,
     plots as plots,
     privacy as privacy,
     reader as reader,
+    report as report,
     sampling as sampling,
     simulator as simulator,
     slider as slider,
@@ -40,6 +43,11 @@ from .decisions import (
     cheapest_threshold as cheapest_threshold,
     money_saved as money_saved,
 )
+from .detector import (
+    Detector as Detector,
+    PreparedHistory as PreparedHistory,
+    backtest as backtest,
+)
 from .evaluation import (
     TEST as TEST,
     VALIDATION as VALIDATION,
@@ -55,6 +63,7 @@ from .evaluation import (
 )
 from .exercises import check as check, claim as claim
 from .features import baseline_features as baseline_features
+from .fitted_folds import backtest_folds as backtest_folds
 from .fitted_folds import fit_folds as fit_folds
 from .holdout import (
     chronological_holdout as chronological_holdout,
@@ -62,6 +71,7 @@ from .holdout import (
     twin_folds as twin_folds,
 )
 from .inspection import TOP_FEATURES as TOP_FEATURES, shuffle_importance as shuffle_importance
+from .labels import known_labels as known_labels
 from .models import (
     SLOW_KEEP as SLOW_KEEP,
     SPACES as SPACES,
@@ -86,7 +96,8 @@ from .plots import (
     use_style as use_style,
 )
 from .privacy import export_csv as export_csv, mask_identifiers as mask_identifiers
-from .reader import read_transactions as read_transactions
+from .reader import add_chargebacks as add_chargebacks, read_transactions as read_transactions
+from .report import write_report as write_report
 from .sampling import (
     SampledClassifier as SampledClassifier,
     correct_prior as correct_prior,
@@ -94,6 +105,10 @@ from .sampling import (
     sample_hard_genuine as sample_hard_genuine,
 )
 from .simulator import (
+    BANK_SCENARIOS as BANK_SCENARIOS,
+    Bank as Bank,
+    bank_world as bank_world,
+    simulate_bank as simulate_bank,
     simulate_transactions as simulate_transactions,
     simulate_world as simulate_world,
 )

@@ -12,13 +12,17 @@ import fraudbook
 from tools.chapters import ROOT, SCRIPTS
 
 FLOORS = [
-    {"features", "reader", "simulator", "ulb", "privacy", "table", "sources", "parallel"},
+    {
+        *("features", "reader", "simulator", "ulb", "privacy", "table", "labels", "sources"),
+        "parallel",
+    },
     {
         *("models", "boosting", "xgboost_settings", "staged_search", "swarm", "sampling"),
         *("inspection", "decisions", "behaviour", "evaluation", "holdout", "fitted_folds"),
         *("checkpoint", "wrapping", "continuous_swarm"),
     },
-    {"cli", "plots", "surfaces", "slider", "exercises", "marking"},
+    {"detector"},
+    {"cli", "plots", "surfaces", "slider", "report", "exercises", "marking"},
 ]
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
@@ -49,7 +53,7 @@ def public_names():
 def test_imports_point_down(module):
     used = {name for name, _ in imports(FILES[module])}
     assert all(floor_of(name) <= floor_of(module) for name in used if "fraudbook." in name)
-    if floor_of(module) < 2:
+    if floor_of(module) < len(FLOORS) - 1:
         drawing = {"matplotlib", "seaborn", "plotly", "IPython"}
         assert "fraudbook" not in used, "the top level would hide which floor a name is on"
         assert not {name.split(".")[0] for name in used} & drawing

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 import fraudbook
 from tools.chapters import ROOT, SCRIPTS
 
@@ -10,8 +12,9 @@ def page(name):
     return (ROOT / "book" / f"{name}.md").read_text(encoding="utf-8")
 
 
-def test_the_standard_calls_give_our_answer():
-    (example,) = re.findall(r"```python\n(.*?)```", page("standard_calls"), re.DOTALL)
+@pytest.mark.parametrize("name", ["standard_calls", "detector"])
+def test_a_pages_example_runs(name):
+    (example,) = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
     assert "assert " in example
     exec(example, {})
 
@@ -21,7 +24,7 @@ def test_every_method_that_a_chapter_calls_has_its_standard_call():
     listed = set(re.findall(r"`(\w+)`", " ".join(rows)))
     assert listed <= set(fraudbook.__all__)
     text = "".join(script.read_text(encoding="utf-8") for script in SCRIPTS)
-    elsewhere = re.compile("plots|surfaces|slider|exercises|simulator|sources|privacy|table")
+    elsewhere = re.compile("plots|surfaces|slider|exercises|simulator|sources|privacy|table|report")
     methods = {
         name
         for name in re.findall(r"\bfb\.([A-Z]?[a-z]\w+)\(", text)

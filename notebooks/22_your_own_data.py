@@ -1,16 +1,16 @@
 # %% [markdown]
 # # Your own data
 #
-# What does all this give on *your* payments? Edit one cell, run the chapter, and find out. You get
-# a profile of the file, a fair test of three models, a threshold, a check for drift and a list of
-# alerts. Until you name a file, the chapter makes up a small, untidy bank export and reads that.
-# On that example, the models beat the simple rules by a long way.
+# What does all this give on *your* payments? Edit one cell, run the chapter, and find out. You get a
+# fair test of a detector against simple rules and your present system, a queue of alerts with their
+# reasons, a saved model for tomorrow, and a report to hand on. Until you name a file, the chapter
+# makes up a small, untidy bank export. On that example, the detector beats every rule by a long way.
 #
-# **You will learn** how to read an export without misreading it, what to do with labels that have
-# not arrived, how to fit folds to your own dates, and how to notice that the world has moved on.
+# **You will learn** how to read an export without misreading it, how to replay the past weeks
+# fairly, when not to believe the result, and how to notice that the world has moved on.
 #
 # **Builds on** [chapter 5](05_validation.ipynb), [chapter 15](15_thresholds_and_money.ipynb) and
-# [chapter 16](16_reaching_the_ceiling.ipynb). **Takes** about 35 minutes to read, and under a
+# [chapter 16](16_reaching_the_ceiling.ipynb). **Takes** about 45 minutes to read, and under a
 # minute to run on the example. Your file stays on your computer.
 
 # %%
@@ -21,8 +21,7 @@ from tempfile import TemporaryDirectory
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from IPython.display import Markdown
-from sklearn.base import clone
+from IPython.display import HTML, Markdown, display
 from sklearn.metrics import average_precision_score
 from tqdm import tqdm
 
@@ -33,29 +32,47 @@ fb.use_style()
 # %% [markdown]
 # ## The one cell to edit
 #
-# Your file needs one row for each payment, with a time, a card, an amount and a label. A terminal
-# or merchant helps, but you can leave that line out. In `COLUMNS`, our names are on the left and
-# your headings on the right. The label is 1 or Yes for fraud, 0 or No for genuine, and empty
-# until you know.
+# Your file needs one row for each payment, with a time, a card, an amount and a label. In `COLUMNS`,
+# names are on the left and your headings on the right. Only the first four lines are needed, so
+# delete any other that your file lacks. The label is 1 or Yes for fraud, 0 or No for genuine, and
+# empty until you know.
 
 # %% tags=["parameters"]
 PATH = None  # such as "~/exports/cards.csv"; None makes up an example
 COLUMNS = {
     "time": ["Date", "Time"],  # one heading, or a list
     "card": "Card number",
-    "terminal": "Merchant",
     "amount": "Amount",
     "fraud": "Confirmed fraud",
+    "terminal": "Merchant",
+    "id": "Reference",  # travels to the alerts, so that analysts can find the payment
+    "present score": "Rule points",  # today's rule (Yes or No) or score (higher is riskier)
+    # Anything else that is known when the payment is made, under a name of your choice:
+    "category": "Merchant type",
+    "channel": "Channel",
+    "country": "Country",
+    "device": "Device",
 }
 OPTIONS = {}  # a time zone, or what an error asks for, such as {"date_format": "%d/%m/%Y"}
 DELAY_DAYS = 7  # how long you wait before you trust a label
 ALERTS_PER_DAY = 50  # what your analysts have time to check
 COSTS = {"alert": 5, "recovered": 1.0}  # a check's price, and the share of a fraud it saves
-ALERTS_FOLDER = None  # such as "~/exports"; None keeps no file
-MASK_ALERTS = True  # False writes whole identifiers to that file
+ALERTS_FOLDER = None  # for the alerts, the detector and the report; None keeps no file
+MASK_ALERTS = True  # False writes whole identifiers to the file of alerts
 SEED = 0
 
 # %% [markdown]
+# If the file says when each fraud was reported, add that heading as `"reported"`. Nothing will then
+# know of a fraud before its report, and a payment with no report counts as genuine once it is
+# `DELAY_DAYS` old. Often the reports are in a second file, of **chargebacks**: the payments that
+# were reversed after a cardholder's complaint. Then map `"id"`, map `"fraud"` to `None`, and name that file:
+#
+# ```python
+# OPTIONS = {
+#     "chargebacks": {"path": "~/exports/disputes.csv", "columns": {"id": "Ref", "reported": "Date"}}
+# }
+# ```
+#
 # No export to hand? Two public simulated data sets make good practice. For **Sparkov**
 # (`fraudTrain.csv`), the map is:
 #
@@ -66,6 +83,7 @@ SEED = 0
 #     "terminal": "merchant",
 #     "amount": "amt",
 #     "fraud": "is_fraud",
+#     "category": "category",
 # }
 # ```
 #
@@ -86,48 +104,82 @@ SEED = 0
 #
 # ## Reading the file
 #
-# The example is a simulated bank's export, saved as a German spreadsheet might save it:
-# a title, semicolons, decimal commas and the day before the month. It has refunds, a batch that
-# was exported twice and a merchant called `=1+1`. Its last week awaits its labels. And in its last
-# three weeks every amount is half as large again, to give us some drift to find.
+# The example is a simulated bank with more kinds of fraud than chapter 2's, and a points rule of the
+# sort that banks write by hand. It is saved as a German spreadsheet might save it: a title,
+# semicolons, decimal commas and the day before the month. It has refunds, a batch that was exported
+# twice and a merchant called `=1+1`. Its last week awaits its labels. And there are two
+# changes for us to find: on 1 May the thieves start a new scheme, and from 28 May a fault sets the
+# bank's clock three hours slow.
 
 
 # %% tags=["hide-input"]
 def write_example(path):
     rng = np.random.default_rng(SEED)
-    rows = fb.simulate_transactions(1500, 3000, n_days=112, start="2024-01-01", seed=SEED)
-    age = (rows["time"].max().normalize() - rows["time"].dt.normalize()).dt.days
+    rows = fb.simulate_bank(SEED, n_cards=1500, n_merchants=1000, n_days=155, start="2024-01-01")
     refund = (rows["fraud"] == 0) & (rng.random(len(rows)) < 0.01)
-    amount = rows["amount"] * np.where(age < 21, 1.5, 1) * np.where(refund, -1, 1)
-    reported = (age >= 7) | ((rows["fraud"] == 1) & (rng.random(len(rows)) < 0.2))
-    stamp = rows["time"].astype(str).str
+    settled = (rows["time"] < "2024-05-28") | (rows["reported"] < "2024-06-04")
+    slow = rows["time"] - pd.Timedelta(hours=3)
+    stamp = rows["time"].where(rows["time"] < "2024-05-28", slow).astype(str).str
     merchant = "Café " + rows["terminal"].astype(str).str.zfill(4)
+    points = 2 * (rows["amount"] > 200) + 2 * (rows["time"].dt.hour < 6)
+    points += (rows["channel"] == "online") * 1 + (rows["country"] != "BE") * 1
     export = pd.DataFrame(
         {
+            "Reference": "P" + rows["id"].astype(str).str.zfill(7),
             "Date": stamp[8:10] + "/" + stamp[5:7] + "/" + stamp[:4],
             "Time": stamp[11:],
-            "Card number": rng.integers(10**15, 2 * 10**15, size=1500)[rows["card"]],
+            "Card number": rng.integers(10**15, 2 * 10**15, size=len(rows))[rows["card"]],
             "Merchant": merchant.replace(merchant.mode()[0], "=1+1"),
-            "Amount": amount.round(2),
-            "Confirmed fraud": rows["fraud"].map({0: "No", 1: "Yes"}).where(reported),
+            "Merchant type": rows["category"],
+            "Channel": rows["channel"],
+            "Country": rows["country"],
+            "Device": rows["device"],
+            "Amount": rows["amount"].mask(refund, -rows["amount"]),
+            "Rule points": points,
+            "Confirmed fraud": rows["fraud"].map({0: "No", 1: "Yes"}).where(settled),
         }
     )
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        file.write("Card payments, January to April\n\n")
+        file.write("Card payments, January to June\n\n")
         pd.concat([export, export[5000:5040]]).to_csv(file, sep=";", decimal=",", index=False)
     return path
 
 
-# %%
-pd.set_option("display.html.use_mathjax", False)  # a dollar sign in a table is no formula
-with TemporaryDirectory() as scratch:
-    path = PATH or write_example(Path(scratch) / "export.csv")
-    transactions = fb.read_transactions(path, COLUMNS, **OPTIONS)
+# %% [markdown]
+# The reader takes the names that it knows in `columns`, and those of your choice in `keep`. It drops
+# every other column. We set the present score aside, since the detector must beat it without its help.
 
-fb.mask_identifiers(transactions.head())
+# %% tags=["hide-input"]
+OURS = ["id", "time", "card", "terminal", "amount", "fraud", "reported"]
+OURS += ["sequence", "currency", "scenario"]
+columns = {name: heading for name, heading in COLUMNS.items() if name in OURS}
+keep = {name: heading for name, heading in COLUMNS.items() if name not in OURS and heading}
+
+# Two of the options are not for the reader.
+options = dict(OPTIONS)
+chargebacks = options.pop("chargebacks", None)
+trusted = options.pop("trusted", [])
+
+pd.set_option("display.html.use_mathjax", False)  # a dollar sign in a table is no formula
+scratch = TemporaryDirectory()
+source = "your file" if PATH else "the example export"
+path = PATH or write_example(Path(scratch.name) / "export.csv")
+
+# %%
+transactions = fb.read_transactions(path, columns, keep=keep, **options)
+if chargebacks:
+    transactions = fb.add_chargebacks(transactions, **chargebacks)
+if "reported" in transactions:  # then a payment with no report counts as genuine
+    transactions["fraud"] = transactions["fraud"].fillna(transactions["reported"].notna() * 1)
+
+present = transactions.pop("present score") if "present score" in keep else None
+if present is not None and not pd.api.types.is_numeric_dtype(present):
+    raise ValueError("The present score must hold numbers, or Yes and No. Recode that column.")
+
+fb.mask_identifiers(transactions.filter(OURS).head())
 
 # %% [markdown]
-# That is the table which every chapter has used, in time order. Real files hold card numbers, and
+# That is the table which every chapter has used, shown without your other columns. Real files hold card numbers, and
 # a notebook remembers whatever it shows. So each table here passes through `mask_identifiers`,
 # which keeps an identifier's last four characters, and adds a number to any that end alike. Do the same in
 # any cell that you add.
@@ -138,13 +190,12 @@ fb.mask_identifiers(transactions.head())
 # does, it stops and asks.
 
 # %%
-with TemporaryDirectory() as scratch:
-    doubtful = Path(scratch) / "doubtful.csv"
-    doubtful.write_text("time,card,amount,fraud\n01/02/2024 09:30,A,12.50,0\n")
-    try:
-        fb.read_transactions(doubtful)
-    except ValueError as error:
-        print(str(error).replace(". ", ".\n"))
+doubtful = Path(scratch.name) / "doubtful.csv"
+doubtful.write_text("time,card,amount,fraud\n01/02/2024 09:30,A,12.50,0\n")
+try:
+    fb.read_transactions(doubtful)
+except ValueError as error:
+    print(str(error).replace(". ", ".\n"))
 
 # %% [markdown]
 # The answer goes in `OPTIONS`. Error messages mask whatever looks like a card number, since a wrong
@@ -152,7 +203,7 @@ with TemporaryDirectory() as scratch:
 #
 # One misreading raises no error, so it needs your care. Unix times and
 # times that end in `Z` follow the UTC clock, on which a Sydney lunch happens at night. Give
-# `{"timezone": "Australia/Sydney"}`, or your own zone, to put `night` and `weekend` right.
+# `{"timezone": "Australia/Sydney"}`, or your own zone, to put the hours and the days right.
 
 # %% [markdown] tags=["exercise"]
 # **Exercise 1: mask only what you show.** Suppose that your bank had exported only the last four
@@ -172,12 +223,14 @@ fb.check(cards_lost, endings.duplicated().sum(), "Count the different cards befo
 # ## Profiling: what is in it, and what is wrong with it?
 #
 # Look before you model. A gap in the dates or a jump in the fraud count more often comes from the
-# export than from the criminals. In the example, fraud climbs at first because the simulator starts
-# with nothing compromised, and drops at the end because the reports have yet to arrive.
+# export than from the criminals.
 
 # %% tags=["hide-input", "slide"]
 day = pd.Series(fb.calendar_days(transactions), name="day")
 labels = transactions["fraud"]
+if "reported" in transactions:  # having no report yet says little of a young payment
+    young = day > day.max() - pd.Timedelta(days=DELAY_DAYS)
+    labels = labels.mask(young & (labels == 0))
 kinds = {"genuine": labels == 0, "fraud": labels == 1, "not yet known": labels.isna()}
 daily = pd.DataFrame(kinds).groupby(day).sum().asfreq("D", fill_value=0)
 
@@ -188,20 +241,19 @@ ax.set(xlabel="Date", ylabel="Payments a day (log scale)", yscale="log")
 ax.legend(ncols=3, loc="lower right", bbox_to_anchor=(1, 1))
 fb.show(
     fig,
-    "Daily counts of genuine payments, frauds and payments with no label yet. In the example, the unlabelled ones take over in the last week, and known frauds drop.",
+    "Daily counts of genuine payments, frauds and payments with no label yet. In the example, the unlabelled ones take over in the last week.",
 )
 
 # %% tags=["remove-input"]
-source = "your file" if PATH else "the example export"
 Markdown(f"""
 In {source} there are {len(transactions):,} payments on {transactions["card"].nunique():,} cards,
 over {len(daily):,} days. Of those with a label, {labels.sum():,.0f} are fraud, or
 {labels.mean():.2%}. Next come the oddities, which stay in the table for you to judge.
 """)
 
-# %%
-has_terminal = "terminal" in transactions
+# %% tags=["hide-input"]
 clock = transactions["time"].dt
+terminal = transactions.get("terminal", pd.Series(np.nan, transactions.index))
 oddities = {
     "labels not yet known": labels.isna(),
     "refunds": transactions["amount"] < 0,
@@ -210,7 +262,8 @@ oddities = {
         columns="sequence", errors="ignore"
     ).duplicated(),
     "payments at midnight exactly": clock.hour + clock.minute + clock.second == 0,
-    "payments with no terminal": transactions["terminal"].isna() if has_terminal else day.notna(),
+    "payments on a card that appears only once": ~transactions["card"].duplicated(keep=False),
+    "payments with no terminal": terminal.isna(),
     "days with no payment": daily.sum(axis=1) == 0,
 }
 profile = pd.DataFrame({"count": [found.sum() for found in oddities.values()]}, list(oddities))
@@ -218,278 +271,270 @@ profile.assign(share=[f"{found.mean():.2%}" for found in oddities.values()])
 
 # %% [markdown]
 # - A payment whose **label is not yet known** counts as activity on its card and can be scored.
-#   It is never trained on, evaluated or taken as genuine.
-# - **Refunds** lower a card's average spending, and put no money at stake. **Zero amounts** are
-#   often checks that a card works, which thieves make too.
+#   It is left out of the test, and not taken as genuine.
+# - **Refunds** put no money at stake. **Zero amounts** are often checks that a card works, which
+#   thieves make too.
 # - **Repeats** may be double payments or a batch exported twice. Only you can tell which.
-# - Many payments **at midnight** mean that the file has dates without times. Then `night` says
-#   nothing, and a card's features cannot count its other payments of that day, since any of them
-#   might be later. If the file numbers its payments in order, map that column as `"sequence"`.
+# - Many payments **at midnight** mean that the file has dates without times. Then a card's features
+#   cannot count its other payments of that day, since any of them might be later. If the file
+#   numbers its payments in order, map that column as `"sequence"`.
+# - A card that **appears only once** has no habits to break. If most do, look for a steadier
+#   identifier, such as the customer's, and map that as the card.
 #
-# See also who is busiest. One identifier with a large share of the rows is often a placeholder,
-# such as "ONLINE", under which many shops have been thrown together.
+# ## The backtest: what would it have done?
+#
+# Chapter 16's features were made for one simulator. For a table that it has never met, the book has
+# `fb.Detector`, which is XGBoost on four general ideas:
+#
+# | Idea | The question | For example |
+# |---|---|---|
+# | **Recency** | How long since the last time? | The card's last payment was two minutes ago |
+# | **Velocity** | How many, and how much, lately? | Five payments in an hour |
+# | **Novelty** | Is this new, or unusual, for this card? | Its first use of this device |
+# | **Reported fraud** | What is already known here? | Three frauds at this terminal |
+#
+# It asks them of every column that you give it. To judge it we run a **backtest**, which replays the
+# past as if the detector had been in service. `backtest_folds` works back from the last day whose
+# labels have **settled**, meaning that most of them are in, and lays out up to three test periods.
+# As in [chapter 5](05_validation.ipynb), cards already known for fraud are left out of the test rows.
 
 # %%
-party = "terminal" if has_terminal else "card"
-busiest = transactions.groupby(party)["fraud"].agg(payments="size", frauds="sum").astype(int)
-fb.mask_identifiers(busiest.nlargest(3, "payments").reset_index())
+cv = fb.backtest_folds(transactions, DELAY_DAYS)
+periods = cv.describe(transactions)
+periods[["test from", "test to", "test rows", "test frauds"]]
 
 # %% [markdown]
-# ## Features, and folds that fit your dates
+# Before each period we fit a new detector on everything earlier. It ignores the labels that would not
+# yet have arrived. There are no validation folds here because we choose nothing: the detector tunes
+# its number of trees on the latest of its own training weeks.
 #
-# We build [chapter 16](16_reaching_the_ceiling.ipynb)'s features with your label delay. Without a
-# terminal column, those about terminals are left out and everything else carries on.
-#
-# The book's folds are dates in 2018, so `fit_folds` lays out new ones. It works back from the last
-# day whose labels have **settled**, meaning that most of them are in. The latest periods, up to
-# six, are for the test. Up to three earlier ones are for validation, where we make every choice, and
-# one label delay separates the two. Older days only feed the features. As in
-# [chapter 5](05_validation.ipynb), cards already known for fraud are left out of the scored rows, so
-# the fraud rate there is lower than the file's.
-
-# %%
-validation, test = fb.fit_folds(transactions, DELAY_DAYS)
-features = fb.behaviour_features(transactions, DELAY_DAYS)
-validation_folds = list(validation.split(transactions))
-test_folds = list(test.split(transactions))
-
-# %% tags=["hide-input", "slide"]
-import matplotlib.dates as mdates
-
-heights = [validation.n_folds + 0.5, test.n_folds + 0.5]
-fig, axes = plt.subplots(2, sharex=True, height_ratios=heights, figsize=(7, 4.2))
-for ax, splitter, title in zip(axes, [validation, test], ["Validation", "Test"], strict=True):
-    fb.plot_folds(splitter, ax).set_title(title)
-    ax.label_outer()
-axes[1].get_legend().remove()
-dates = mdates.AutoDateLocator()
-axes[1].xaxis.set(major_locator=dates, major_formatter=mdates.ConciseDateFormatter(dates))
-fb.show(
-    fig,
-    "Two staircases of folds along the calendar. Each fold trains, waits out the label delay and is scored. The validation folds end one delay before the first test period.",
-)
-
-# %% tags=["remove-input"]
-Markdown(f"""
-There are {features.shape[1]} features and {validation.n_folds + test.n_folds} folds:
-{validation.n_folds} for validation and {test.n_folds} for the test, with periods of {test.test_days}
-days. A period starts as a week, and doubles until each holds ten frauds. With your delay the file
-needs at least {21 + 2 * DELAY_DAYS} settled days. If it has too few days or frauds, `fit_folds` stops
-and says how many it needs. A file that only just passes gives a rough answer, because its first
-model learns from features with hardly any history behind them.
-""")
-
-# %% [markdown]
-# ## Baselines: does a model beat doing something simple?
-#
-# A score means little until you know what comes free. So three models meet two rules that learn
-# nothing: no order at all, and the largest amounts first. The models keep the book's hyperparameters. We
-# pick one of them by its average precision (AP) on the validation folds.
-
-# %%
-models = {
-    "logistic": fb.tuned_model("logistic", seed=SEED),
-    "forest": fb.tuned_model("forest", seed=SEED),
-    "XGBoost": fb.best_detector(SEED),
-}
-tried = {
-    name: fb.predict_folds(model, features, transactions, validation_folds)
-    for name, model in tqdm(models.items())
-}
-choice = fb.compare(tried, seed=SEED)
-chosen = choice["AP"].idxmax()
-choice[["AP", "low", "high"]].round(3)
-
-# %% [markdown]
-# Only now do we open the test folds. Each gain is measured against the largest amounts, on the
-# same resamples. CP is [chapter 4](04_metrics.ipynb)'s card precision: the share of each day's top
-# `ALERTS_PER_DAY` cards that had a fraud.
-
-# %%
-results = {
-    name: fb.predict_folds(model, features, transactions, test_folds)
-    for name, model in tqdm(models.items())
-}
-scored = results[chosen]
-results["largest amounts"] = scored.assign(score=scored["amount"])
-results["no order"] = scored.assign(score=0.0)
-
-report = fb.compare(results, baseline="largest amounts", seed=SEED)
-report["CP"] = [fb.score_folds(rows, ALERTS_PER_DAY)["CP"].mean() for rows in results.values()]
-report[["AP", "CP", "gain", "gain low", "gain high", "worst fold"]].round(3)
+# To score a payment it needs the card's past, so `score_payments` takes a `history` too. That may
+# safely be the whole table, since no feature looks ahead.
 
 # %% tags=["slide"]
-fb.show(
-    fb.plot_intervals(report),
-    "Test AP with 95% intervals for three models and two simple rules. In the "
-    "example, all three models lie far to the right of both rules.",
-)
+detectors = {}
+scores = pd.Series(np.nan, transactions.index)
+for fold, period in tqdm(list(periods.iterrows())):
+    # With no limit on gaps, a hole in the file, which the profile has shown, does not stop us.
+    detector = fb.Detector(DELAY_DAYS, SEED, trusted, max_gap_days=np.inf)
+    detectors[fold] = detector.fit(transactions[day < period["test from"]])
+    payments = transactions[day.between(period["test from"], period["test to"])]
+    scores[payments.index] = detector.score_payments(payments, history=transactions)
 
-# %% tags=["remove-input", "finding"]
-best = report.loc[chosen]
-Markdown(f"""
-**One cell takes the book to a new file.** On {source}, the model chosen on validation ({chosen})
-has a test AP of {best["AP"]:.2f}, against {report.loc["largest amounts", "AP"]:.2f} for checking
-the largest amounts first. The 95% confidence interval of its gain runs from {best["gain low"]:.2f} to
-{best["gain high"]:.2f}.
-""")
-
-# %% tags=["remove-input"]
-rivals = fb.compare({name: results[name] for name in models}, baseline=chosen, seed=SEED).drop(
-    chosen
-)
-words = {"better": "does better", "worse": "does worse", "tie": "is not significantly different"}
-outcome = " and ".join(f"{name} {words[verdict]}" for name, verdict in rivals["verdict"].items())
-Markdown(f"""
-Against {chosen} on the same test resamples, {outcome}. We keep our choice whatever that says, because
-switching now would make the test one more validation set. If a rival does better, let the coming
-weeks decide between them.
-""")
-
-# %% tags=["claim"]
-gap = test.periods()["test from"].min() - validation.periods()["test to"].max()
-fb.claim(gap.days == DELAY_DAYS + 1, "one label delay separates the two")
-used = np.concatenate([part for fold in validation_folds + test_folds for part in fold])
-fb.claim(labels.iloc[used].notna().all(), "It is never trained on, evaluated or taken as genuine")
-if not PATH:
-    fb.claim(
-        report["low"][list(models)].min() > report["high"].iloc[-2:].max() + 0.1,
-        "the models beat the simple rules by a long way",
-    )
-    fb.claim(best["gain low"] > 0, "for checking the largest amounts first")
-    fb.claim(
-        daily["fraud"].iloc[-7:].max() < daily["fraud"].iloc[-28:-7].min(),
-        "drops at the end because the reports have yet to arrive",
-    )
-    fb.claim(
-        daily["fraud"].iloc[:7].mean() < daily["fraud"].median() / 2,
-        "In the example, fraud climbs at first",
-    )
+detector.columns_.to_frame()
 
 # %% [markdown]
-# The intervals are for the mean of these test weeks, and a single week may lie far outside them. In
-# the example, the last two weeks come after the rise in amounts, and the section on drift takes them
-# apart. Wide intervals mean that there are few independent frauds: export more cards, or give
-# `fit_folds` a higher `max_folds`. They
-# allow for frauds that share a card or a terminal, since those stand or fall together. So a
-# placeholder such as "ONLINE", if it has much of the fraud, widens them greatly. If it
-# stands for many shops, blank it in the file.
+# That table says what it made of each extra column. It reads a *category* or a *number* directly. It
+# never reads an *identifier*, but only its record, such as how many cards have used a device. A column
+# that just describes the cardholder is left out, or the trees would learn past victims by heart. And
+# a column that was filled in after the fraud was known, such as a chargeback's reason, stops the fit
+# with an error that names it. That guard catches only blatant leaks, so ask of each column whether it
+# was really there when the payment was made.
 #
-# If no model beats the simple rule, suspect the features before the models: they were designed for
-# the simulator's three kinds of fraud, and yours may differ. If a model is nearly perfect, suspect
-# a leak, and check that your labels really arrive within `DELAY_DAYS`.
+# ## Baselines: does it beat doing something simple?
 #
-# ## Importance: what does the model rely on?
-#
-# Shuffle one feature, and see how much AP the model loses. That is
-# [chapter 10](10_permutation_importance.ipynb)'s permutation importance. We measure it on the last
-# validation fold, so you may act on it without spoiling the test.
-
+# A score means little until you know what comes free. So the detector meets rules that learn nothing,
+# and your present system if you named it, all on the same test rows.
 
 # %%
-from sklearn.inspection import permutation_importance
+history = fb.baseline_features(transactions[["time", "card", "amount"]])
+rules = {
+    "no order": pd.Series(0.0, transactions.index),
+    "largest amounts": transactions["amount"],
+    "large for the card": transactions["amount"] / history["card_mean_30d"].clip(lower=0.01),
+    "busiest cards": history["card_count_1d"],
+}
+if present is not None:
+    rules["present score"] = present.fillna(present.min())
 
-
-def fitted_on(rows):
-    return clone(models[chosen]).fit(features.iloc[rows], labels.iloc[rows].astype(int))
-
-
-train, held_out = validation_folds[-1]
-shuffled = permutation_importance(
-    fitted_on(train),
-    features.iloc[held_out],
-    labels.iloc[held_out].astype(int),
-    scoring="average_precision",
-    random_state=SEED,
+tested = pd.concat(
+    transactions.iloc[test].assign(fold=fold)
+    for fold, (_, test) in enumerate(cv.split(transactions), start=1)
 )
-drops = pd.DataFrame(shuffled.importances, index=features.columns)
+results = {name: tested.assign(score=s) for name, s in {**rules, "detector": scores}.items()}
+
+# %% [markdown]
+# Each gain in average precision (AP) is measured against the strongest rule, on the same resamples.
+# Picking that rule by its test score favours the rules, which is the safe side to err on. CP is
+# [chapter 4](04_metrics.ipynb)'s card precision: the share of each day's top `ALERTS_PER_DAY` cards
+# that had a fraud.
+
+# %%
+means = pd.DataFrame(
+    {name: fb.score_folds(rows, ALERTS_PER_DAY).mean() for name, rows in results.items()}
+).T
+rival = means["AP"].drop("detector").idxmax()
+contest = fb.compare(results, baseline=rival, seed=SEED).assign(CP=means["CP"])
+summary = contest[["AP", "CP", "gain", "gain low", "gain high"]].round(3)
+summary
+
+# %% tags=["hide-input", "slide"]
+intervals = (
+    fb.plot_intervals(contest).figure,
+    "Test AP with 95% intervals for the rules and the detector. In the example, the detector lies far to the right of every rule.",
+)
+fb.show(*intervals)
+
+# %% [markdown]
+# ### Can the result be believed?
+#
+# Some files flatter every model. The worst is one with **labels only for checked payments**: the
+# analysts looked at what the old rules flagged, and the rest stayed empty. The test then holds
+# the frauds that were easy to find, and few of the genuine payments that would crowd the queue. This
+# cell looks for that and for other awkward cases. What it finds goes at the top of the report.
+
 
 # %% tags=["hide-input"]
-top = drops.loc[drops.mean(axis=1).nlargest(8).index]
-fig, ax = plt.subplots(figsize=(7, 3.4))
-ax.barh(top.index, top.mean(axis=1), color=fb.PALETTE[1], label="mean")
-ax.plot(top.to_numpy().ravel(), top.index.repeat(5), "|", color="black", label="one shuffle")
-ax.set(xlabel="AP lost when the feature is shuffled")
-ax.invert_yaxis()
-ax.legend(loc="lower right")
-fb.show(
-    fig,
-    "Bars for the eight features whose shuffling costs the most AP, with a mark for each of five shuffles.",
+def doubts_about_labels():
+    unlabelled = transactions[scores.notna() & labels.isna()]
+    share = len(unlabelled) / scores.count()
+    if share > 0.05:
+        starts = periods["test from"].searchsorted(day[unlabelled.index], side="right")
+        everything = pd.concat([tested, unlabelled.assign(fraud=0, fold=starts)])
+        filled = fb.score_folds(everything.assign(score=scores))["AP"].mean()
+        yield (
+            f"{share:.0%} of the payments on the test days have no label, so every figure here describes only the rest. "
+            f"The detector's mean score is {scores[tested.index].mean():.2%} on those with a label, and {scores[unlabelled.index].mean():.2%} on those without. "
+            "If labels exist only for checked payments, the AP, the probabilities and the savings are likely to be too high. "
+            f"If every unlabelled payment was genuine, the AP is {filled:.2f}. Label a random sample of them to find out."
+        )
+    if tested["fraud"].mean() > 0.05:
+        yield (
+            f"{tested['fraud'].mean():.0%} of the test payments are fraud. If they are a sample, or only those that were "
+            "checked, the AP and the probabilities will be lower on all payments."
+        )
+
+
+# %% tags=["hide-input"]
+def doubts_about_size():
+    once = oddities["payments on a card that appears only once"].mean()
+    if once > 0.2:
+        yield (
+            f"{once:.0%} of the payments are on a card that appears only once. Those cards have no history, "
+            "so the detector can use only their amounts, times and other columns."
+        )
+    if tested["fraud"].sum() < 50:
+        yield f"The test holds only {tested['fraud'].sum():.0f} frauds, so the result is rough. Export more days or more cards."
+    learnt = (periods["train to"].min() - day.min()).days + 1
+    if learnt < 28:
+        yield (
+            f"The file is short, so the first detector tested had only {learnt} settled days to learn from. "
+            "The one that is saved learns from all of them."
+        )
+
+
+doubts = [*doubts_about_labels(), *doubts_about_size()]
+Markdown("\n".join(f"- {doubt}" for doubt in doubts) or "None of those cases applies here.")
+
+# %% tags=["hide-input", "finding"]
+best = contest.loc["detector"]
+headline = (
+    f"On {source}, the detector has a test AP of {best['AP']:.2f}"
+    + (" on the payments that have a label" if labels[scores.notna()].isna().mean() > 0.05 else "")
+    + f", against {contest.loc[rival, 'AP']:.2f} for the strongest rule ({rival}). The 95% confidence "
+    f"interval of its gain runs from {best['gain low']:.2f} to {best['gain high']:.2f}."
 )
+if best["gain low"] <= 0:
+    headline += " So this test does not show that the detector is better."
+Markdown(f"**One cell takes the book to a new file.** {headline}")
+
+# %% tags=["claim"]
+fb.claim(tested["fraud"].notna().all(), "It is left out of the test, and not taken as genuine")
+if not PATH:
+    fb.claim(
+        best["low"] > contest["high"].drop("detector").max() and best["gain"] > 0.15,
+        "the detector beats every rule by a long way",
+    )
+    fb.claim(best["gain low"] > 0, "the detector has a test AP of")
+    fb.claim(best["gain low"] > 0, "Make every model beat a simple rule")
 
 # %% [markdown]
-# Show this picture to someone who works the alerts. If the top feature surprises them, you have
-# found either something new or a fault in the export. Remember that two features which say the
-# same thing cover for each other, so both may look idle.
+# A wide interval means that there are few independent frauds, since those that share a card or a
+# terminal stand or fall together. So a placeholder such as "ONLINE", if it has much of the fraud,
+# widens it greatly. If it stands for many shops, blank it in the file. If the detector is nearly
+# perfect, suspect a leak, and check that your labels really arrive within `DELAY_DAYS`.
 #
-# ## The threshold: where should it go?
+# ## Money: which alerts are worth raising?
 #
-# The budget says how many alerts the analysts *can* check. The costs say how many are *worth*
-# checking. We keep each day's highest scores, up to the budget. Among those we find the threshold
-# $\tau$ that saves the most money on the validation folds, as in
-# [chapter 15](15_thresholds_and_money.ipynb).
+# The budget says how many alerts the analysts *can* check. The costs say which are *worth* checking.
+# As [chapter 15](15_thresholds_and_money.ipynb) shows, a 30% chance of saving 900 is worth more than a
+# 90% chance of saving 10. So we rank each day's payments by their **expected saving**, and raise no
+# alert that is expected to lose money.
 
-
-# %%
-def shortlist(rows):
-    """Keep each day's highest scores, up to the budget, in order."""
-    rows = rows.assign(day=fb.calendar_days(rows))
-    rank = rows.groupby("day")["score"].rank(method="first", ascending=False)
-    rows = rows.assign(rank=rank.astype(int)).sort_values(["day", "rank"])
-    return rows[rows["rank"] <= ALERTS_PER_DAY]
-
-
+# %% tags=["slide"]
 costs = fb.Costs(**COSTS) if isinstance(COSTS, dict) else COSTS
-listed = shortlist(tried[chosen])
-threshold = fb.cheapest_threshold(listed["fraud"], listed["score"], listed["amount"], costs)
+
+
+def expected_saving(rows):
+    if_fraud = costs.savings(np.ones(len(rows)), rows["amount"])
+    if_genuine = costs.savings(np.zeros(len(rows)), rows["amount"])
+    return rows["score"] * if_fraud + (1 - rows["score"]) * if_genuine
+
+
+def shortlist(rows, by, budget=ALERTS_PER_DAY):
+    """Keep each day's highest values of a column, up to the budget, in order."""
+    rank = rows.groupby(day[rows.index])[by].rank(method="first", ascending=False)
+    rows = rows.assign(day=day, rank=rank.astype(int)).sort_values(["day", "rank"])
+    return rows[rows["rank"] <= budget]
+
+
+scored = results["detector"].assign(expected_saving=expected_saving)
+worthwhile = scored[scored["expected_saving"] > 0]
 
 # %% [markdown]
-# Then we take three policies to the test folds. Raising no alerts saves nothing and costs nothing,
-# so a policy must save more than zero to be worth having. Some weeks hold more fraud than others,
-# so we also compare each policy with the largest amounts within each fold.
+# Raising no alerts saves nothing and costs nothing, so a policy must save more than zero to be worth
+# having. The rules give no probabilities, so they use the whole budget. To be fair to them, we also
+# show the detector doing the same. A present rule that says Yes or No raises only its Yeses.
 
 # %%
-policies = {
-    "largest amounts": shortlist(results["largest amounts"]),
-    "model, whole budget": shortlist(scored),
-    "model, above threshold": shortlist(scored[scored["score"] >= threshold]),
-}
-saved = pd.DataFrame(0.0, test.periods().index, list(policies))  # a day, in each fold
+policies = {"largest amounts": shortlist(results["largest amounts"], "score")}
+if present is not None:
+    flagged = results["present score"][lambda rows: rows["score"] > present.min()]
+    policies["present score"] = shortlist(flagged, "score")
+policies["detector, by score"] = shortlist(scored, "score")
+policies["detector, by expected saving"] = shortlist(worthwhile, "expected_saving")
+
+actual = pd.Series(costs.savings(scored["fraud"], scored["amount"]), scored.index)
+n_days = cv.n_folds * cv.test_days
+money = pd.DataFrame(0, list(policies), ["alerts a day", "frauds caught", "saved a day"])
 for name, rows in policies.items():
-    for fold, part in rows.groupby("fold"):
-        total = costs.savings(part["fraud"], part["amount"]).sum()
-        saved.loc[fold, name] = total / test.test_days
+    totals = [len(rows) / n_days, rows["fraud"].sum(), actual[rows.index].sum() / n_days]
+    money.loc[name] = [round(total) for total in totals]
+money
 
-# %%
-n_days = test.n_folds * test.test_days
-gain = saved.sub(saved["largest amounts"], axis=0)
-money = {
-    "alerts a day": {name: len(rows) / n_days for name, rows in policies.items()},
-    "saved a day": saved.mean(),
-    "gain, worst fold": gain.min(),
-    "gain, best fold": gain.max(),
-}
-pd.DataFrame(money).round().astype(int)
-
-# %% tags=["remove-input"]
-Markdown(
-    f"The threshold is {threshold:.3f}, and savings are in the file's own currency."
-    if np.isfinite(threshold)
-    else "At these costs no threshold saved money on validation, so the last policy never alerts."
+# %% tags=["hide-input"]
+trust = (
+    f"Savings are in the file's own currency, and assume that every check finds the truth in time. Expected savings are only as good as the probabilities, "
+    f"which add up to {scored['score'].sum():,.0f} frauds in the test rows, where there were {scored['fraud'].sum():,.0f}."
 )
+Markdown(trust)
+
+# %% tags=["claim"]
+if not PATH:
+    saved_most = money["saved a day"].idxmax() == "detector, by expected saving"
+    fb.claim(saved_most, "Rank alerts by expected saving, and stop where it turns negative")
+
+# %% [markdown] tags=["exercise"]
+# **Exercise 2: when is a small payment worth a check?** With the chapter's `costs`, what is the
+# expected saving of an alert on a payment of 40 with a score of 0.1? Call the answer `small_saving`.
+# Would you raise it?
+
+# %% tags=["solution"]
+if_fraud, if_genuine = costs.savings([1, 0], [40, 40])
+small_saving = 0.1 * if_fraud + 0.9 * if_genuine
+print(f"{small_saving:.2f}, so {'yes' if small_saving > 0 else 'no'}")
+
+# %% tags=["check"]
+small = pd.DataFrame({"score": [0.1], "amount": [40]})
+fb.check(small_saving, expected_saving(small).item(), "A check costs money even on a fraud.")
 
 # %% [markdown]
-# A gain in every one of six folds is good evidence. In two or three, luck can do as much. On a day
-# when the threshold leaves part of the budget unused, more analysts would not help. On a day when it
-# fills the budget, they might.
-#
 # ## Drift: is the world changing under the model?
 #
 # **Drift** is a change over time in the payments, or in what fraud looks like. The direct check is
-# to score each week apart. We follow the model that is retrained for every fold, and a copy that
-# stays frozen after the first. If only the frozen one sinks, retraining is the cure. If both do,
-# either the change is too recent for any label to have taught it, or the features no longer
-# capture the fraud.
+# to score each week apart. We follow the detector that is retrained for every period, and the first
+# one, left frozen. If only the frozen one sinks, retraining is the cure. If both do, either the change
+# is too recent for any label to have taught it, or the features no longer capture the fraud.
 
 
 # %%
@@ -498,60 +543,60 @@ def week_ending(days):
 
 
 def weekly_ap(rows):
-    weeks = rows.groupby(week_ending(day[rows.index]))
-    return pd.Series(
-        {
-            week: average_precision_score(part["fraud"], part["score"])
-            for week, part in weeks
-            if part["fraud"].any()
-        }
-    )
+    found = {}
+    for week, part in rows.groupby(week_ending(day[rows.index])):
+        if part["fraud"].any():
+            found[week] = average_precision_score(part["fraud"], part["score"])
+    return pd.Series(found)
 
 
-first_training = test_folds[0][0]
-frozen = fb.fraud_scores(fitted_on(first_training), features.loc[scored.index])
-weekly = {"retrained": weekly_ap(scored), "frozen": weekly_ap(scored.assign(score=frozen))}
+frozen = detectors[1]
+frozen_scores = frozen.score_payments(tested, history=transactions)
+weekly = {"retrained": weekly_ap(scored), "frozen": weekly_ap(tested.assign(score=frozen_scores))}
 
 # %% tags=["hide-input", "slide"]
-fig, ax = plt.subplots(figsize=(7, 3.2))
-for (name, values), style in zip(weekly.items(), ["o-", "s--"], strict=True):
-    ax.plot(values, style, label=name)
-ax.set(xlabel="Week ending", ylabel="AP", ylim=(0, 1.03))
-ticks = values.index[:: 1 + len(values) // 8]
-ax.set_xticks(ticks, [f"{week.day} {week:%b}" for week in ticks])
-ax.legend()
-fb.show(
-    fig,
-    "AP in each test week, for a model that is retrained every fold and for one frozen after the first.",
-)
-
-# %% tags=["remove-input"]
 retrained = weekly["retrained"]
-Markdown(f"""
-The retrained model starts at an AP of {retrained.iloc[0]:.2f} and ends at
-{retrained.iloc[-1]:.2f}. The frozen one ends at {weekly["frozen"].iloc[-1]:.2f}. A single week
-holds few frauds, so trust a run of weeks more than any one of them.
-""")
+weekly_frauds = tested.groupby(week_ending(day[tested.index]))["fraud"].sum()
+fig, ax = plt.subplots(figsize=(7, 3.4))
+for (name, values), style in zip(weekly.items(), ["o-", "s--"], strict=True):
+    ax.plot(np.arange(len(values)), values, style, label=name)
+names = [f"{week.day} {week:%b}\n({weekly_frauds[week]:.0f})" for week in retrained.index]
+step = 1 + len(names) // 9
+ax.set_xticks(range(0, len(names), step), names[::step])
+ax.set(xlabel="Week ending (and its frauds)", ylabel="AP", ylim=(0, 1.03))
+ax.legend(ncols=2, loc="lower right", bbox_to_anchor=(1, 1))
+by_week = (
+    fig,
+    "AP in each test week, for a detector that is retrained for every period and for one frozen at the first.",
+)
+fb.show(*by_week)
 
-# %% [markdown]
-# In the example, both sink in the last two weeks, when ordinary payments have grown and begin to
-# look like fraud. Retraining has not helped yet, since every training period ended before the rise.
 
-# %% tags=["claim"]
-if not PATH:
-    for values in weekly.values():
-        sunk = values.iloc[-2:].max() < values.iloc[:-2].min() - 0.1
-        fb.claim(sunk, "both sink in the last two weeks", this_run=True)
-    fb.claim(
-        (day.max() - test.periods()["train to"].max()).days >= 21,
-        "every training period ended before the rise",
+# %% tags=["hide-input"]
+def describe_week(week):
+    return f"the week ending {week.day} {week:%B} (AP {retrained[week]:.2f}, {weekly_frauds[week]:.0f} frauds)"
+
+
+collapsed = retrained.index[retrained < retrained.max() / 2]
+if len(retrained) == 1:
+    trend = (
+        f"Only {describe_week(retrained.index[0])} can be scored, so it is too soon to see a trend."
     )
+else:
+    trend = f"The best is {describe_week(retrained.idxmax())}, and the worst {describe_week(retrained.idxmin())}."
+    trend += f" Over all weeks, the retrained detector averages {retrained.mean():.2f} and the frozen one {weekly['frozen'].mean():.2f}."
+if len(collapsed):
+    doubts.append(
+        f"The detector collapses, to under half of its best week's AP, in {'; '.join(map(describe_week, collapsed))}. "
+        "A few frauds of one kind can do that by chance, but a new attack or a fault in the export can too. Look at the frauds that it missed."
+    )
+Markdown(f"{trend} {doubts[-1] if len(collapsed) else ''}")
 
 # %% [markdown]
-# That check is always one label delay late. The features, though, can be watched today. Cut a
-# feature into ten bins that hold equal shares of the frozen model's training rows, as nearly as
-# ties allow. Let $q_j$ be the share of training rows in bin
-# $j$, and $r_j$ the share of a later week's rows. The **population stability index** is
+# That check is always one label delay late. The features and the scores, though, can be watched
+# today. Cut a feature into ten bins that hold equal shares of some reference weeks, as nearly as ties
+# allow. Let $q_j$ be the share of the reference rows in bin $j$, and $r_j$ the share of a later week's
+# rows. The **population stability index** is
 #
 # $$
 # \text{PSI} = \sum_j (r_j - q_j) \ln \frac{r_j}{q_j}.
@@ -559,115 +604,256 @@ if not PATH:
 #
 # No term can be negative, because its two factors share a sign. The sum is zero when the shares
 # match, and grows as they part. A common rule of thumb takes notice at 0.1 and worries at 0.25,
-# though with only a hundred payments a week chance alone can reach 0.1. We add half a row to each
-# bin, so that an empty one cannot make the logarithm infinite.
+# though with only a hundred payments a week chance alone can reach 0.1. Missing values get a bin of
+# their own. We add half a row to each bin, so that an empty one cannot make the logarithm infinite.
 
 
 # %%
 def psi(before, after):
-    edges = np.unique(np.quantile(before, np.arange(1, 10) / 10))
-    q, r = (
-        np.bincount(np.searchsorted(edges, values), minlength=len(edges) + 1) + 0.5
-        for values in (before, after)
-    )
-    q, r = q / q.sum(), r / r.sum()
+    deciles = before.quantile(np.arange(1, 10) / 10).dropna()
+    edges = np.unique([*deciles, np.inf])  # a missing value sorts after infinity
+    shares = []
+    for values in (before, after):
+        counts = np.bincount(np.searchsorted(edges, values), minlength=len(edges) + 1) + 0.5
+        shares.append(counts / counts.sum())
+    q, r = shares
     return np.sum((r - q) * np.log(r / q))
 
 
 # %% [markdown]
-# We follow up to ten whole weeks, ending on the file's last day. Part of a week would seem to
-# drift merely by having too much weekend, or too little.
+# The detector has dozens of features, so we watch those that it leans on. `explain` splits each score
+# into one part for each feature, called its **Shapley value**. The parts and a base value add up to
+# the score's log-odds. We take the five features with the largest parts among the highest scores.
+# Show them to someone who works the alerts. A surprise is either something new or a fault in the export.
 
 # %%
-reference = features.iloc[first_training]
-span = (day.max() - test.periods()["test from"].min()).days + 1
-recent = day[day > day.max() - pd.Timedelta(weeks=min(span // 7, 10))]
-weeks = features.loc[recent.index].groupby(week_ending(recent))
-drift = pd.DataFrame(
-    {
-        f"{week.day} {week:%b}": {name: psi(reference[name], rows[name]) for name in rows}
-        for week, rows in weeks
-    }
-)
+highest = tested.loc[frozen_scores.nlargest(500).index]
+parts = frozen.explain(highest, history=transactions).drop(columns="base_value")
+leading = parts.abs().mean().nlargest(5)
+leading.to_frame("mean size of its part (log-odds)").round(2)
+
+# %% [markdown]
+# A name such as `device.share` is a column and a measure: here, the share of the card's payments that
+# came from this device. [The detector](../book/detector.md) lists them all. We add the amount and the hour, which show faults in
+# the feed. The reference is the last
+# two weeks before the test. We follow up to ten whole weeks from there, since part of a week would
+# seem to drift merely by having too much weekend, or too little.
+
+# %% tags=["hide-input"]
+test_from, test_to = periods["test from"].min(), periods["test to"].max()
+# The file's last day, not counting any stray date that lies over a week beyond the others.
+busy_days = pd.Series(day[day >= test_to].unique()).sort_values()
+last_day = busy_days[(busy_days.diff().dt.days > 7).cumsum() == 0].max()
+
+n_weeks = np.clip(((last_day - test_from).days + 1) // 7, 1, 10)
+recent = day.between(max(last_day - pd.Timedelta(days=7 * n_weeks - 1), test_from), last_day)
+before = day[day < test_from]
+before = before[before > before.max() - pd.Timedelta(days=14)]
+
+watched = transactions.loc[[*before.index, *day.index[recent]]]
+monitored = frozen.features(watched, history=transactions)
+monitored = monitored[leading.index.union(["amount", "time.hour"], sort=False)]
+monitored["the score"] = frozen.score_payments(watched, history=transactions)
+reference = monitored.loc[before.index]
+
+drift = pd.DataFrame(index=monitored.columns).rename_axis(columns="Week ending")
+for week, rows in monitored.drop(before.index).groupby(week_ending(day[recent])):
+    drift[f"{week.day} {week:%b}"] = [psi(reference[name], rows[name]) for name in rows]
 
 # %% tags=["hide-input", "slide"]
-moved = drift.loc[drift.max(axis=1).nlargest(8).index].rename_axis(columns="Week ending")
-fb.show(
-    fb.plot_heatmap(moved, "PSI", vmin=0, vmax=0.5),
-    "The stability index of the eight features that moved most, week by week. In the example, the features built on amounts darken in the last three weeks.",
+heatmap = (
+    fb.plot_heatmap(drift, "PSI", vmin=0, vmax=0.5).figure,
+    "The stability index of the leading features and of the score, week by week. In the example, only the hour moves, in the last week.",
 )
+fb.show(*heatmap)
 
-# %% tags=["remove-input"]
-worried = drift.index[drift.iloc[:, -1] > 0.25]
-Markdown(f"""
-In the latest week, {len(worried)} of the {len(drift)} features are above 0.25, and
-`{drift.iloc[:, -1].idxmax()}` has moved the most. A feature that moves is a reason to look, and no
-proof of harm: the model may not use it. In a short file the 30-day features also drift for a dull
-reason, which is that their windows are still filling.
-""")
+# %% tags=["hide-input"]
+moved = drift.index[drift.iloc[:, -1] > 0.25]
+stability = (
+    f"In the latest week, the PSI is above 0.25 for: {', '.join(moved)}."
+    if len(moved)
+    else "In the latest week, no PSI is above 0.25."
+) + f" That of the score is {drift.iloc[-1, -1]:.2f}."
+Markdown(stability)
+
+# %% [markdown]
+# In the example, the index finds the slow clock before any label of that week has arrived. A feature
+# that moves is a reason to look, and no proof of harm. In a file of under three months,
+# counts and ages also drift for a dull reason, which is that their windows are still filling. Nor is
+# a calm picture proof of health. In the example the new scheme is under 1% of the payments, which is
+# too few to move any share by much, and yet the frozen detector misses most of it.
 
 # %% tags=["claim"]
-fb.claim(
-    psi(reference["amount"], reference["amount"]) == 0, "The sum is zero when the shares match"
-)
+amounts = transactions["amount"]
+fb.claim(psi(amounts, amounts) == 0, "The sum is zero when the shares match")
 draws = np.random.default_rng(SEED).random((50, 2, 100))
-fb.claim(np.median([psi(*pair) for pair in draws]) > 0.1, "chance alone can reach 0.1")
+by_chance = [psi(pd.Series(first), second) for first, second in draws]
+fb.claim(np.median(by_chance) > 0.1, "chance alone can reach 0.1")
 fb.claim((drift >= 0).all(axis=None), "No term can be negative")
+fb.claim(
+    np.allclose(
+        1 / (1 + np.exp(-frozen.explain(highest, transactions).sum(axis=1))),
+        frozen_scores[highest.index],
+        atol=1e-5,
+    ),
+    "The parts and a base value add up to the score's log-odds",
+)
+if not PATH:
+    hours = drift.loc["time.hour"]
+    fb.claim(hours.iloc[-1] > 0.25 > hours.iloc[:-1].max(), "the index finds the slow clock before")
+    world = fb.simulate_bank(SEED, n_cards=1500, n_merchants=1000, n_days=155, start="2024-01-01")
+    scheme = world[world["scenario"] == 6]
+    since = world["time"] >= scheme["time"].min()
+    fb.claim(len(scheme) < 0.01 * since.sum(), "the new scheme is under 1% of the payments")
+    fb.claim(scheme["time"].min() >= pd.Timestamp("2024-05-01"), "on 1 May the thieves start")
+    in_scheme = tested["id"].str[1:].astype(int).isin(scheme["id"])
+    listed = shortlist(tested.assign(score=frozen_scores), "score").index
+    missed = ~tested.index[in_scheme].isin(listed)
+    fb.claim(missed.mean() > 0.5, "the frozen detector misses most of it")
+
+# %% [markdown]
+# ## The alert queue, and tomorrow's run
+#
+# Last, we fit on the whole file and score the payments that still await a label. If your file has
+# none, we list the last test period instead, as it would have looked at the time. Each alert gets its
+# three main reasons, which are its largest Shapley values put into words. Related features are
+# added together first, or all three reasons might say that the device is new.
+
+# %%
+final = fb.Detector(DELAY_DAYS, SEED, trusted).fit(transactions[day <= last_day])
+
+waiting = transactions[(day > test_to) & (day <= last_day) & labels.isna()]
+if len(waiting):
+    scorer, candidates = final, waiting
+else:
+    scorer, candidates = detectors[cv.n_folds], tested[tested["fold"] == cv.n_folds]
+
+candidates = candidates.assign(score=scorer.score_payments(candidates, transactions))
+queue = shortlist(candidates.assign(expected_saving=expected_saving), "expected_saving")
+queue["worth_checking"] = queue["expected_saving"] > 0
+
+# %% tags=["slide"]
+shown = ["rank", "id", "time", "card", "terminal", "amount", "score", "expected_saving"]
+alerts = queue.filter([*shown, "worth_checking"]).round({"score": 3, "expected_saving": 2})
+alerts = alerts.join(scorer.reasons(queue, transactions))
+
+newest = alerts[queue["day"] == queue["day"].max()]
+glance = newest.filter(regex="^(id|amount|score|reason)").head(3).reset_index(drop=True)
+with pd.option_context("display.max_colwidth", None):
+    display(fb.mask_identifiers(glance))
+
+# %% [markdown]
+# Those are the top three of the newest day. A reason says what moved the model, which is not always
+# what a person would find odd: a common value can raise a score in company with others.
+#
+# Now to keep it all. The list will be opened in a spreadsheet, which runs any cell that starts with `=`
+# as a formula. Merchants choose their own names, so `export_csv` makes sure that text stays text. We
+# mask the identifiers, but leave each `id` whole unless it holds the card's number. The saved
+# detector holds its trees and no payment or identifier.
+
+# %%
+folder = Path(ALERTS_FOLDER or scratch.name).expanduser()
+folder.mkdir(parents=True, exist_ok=True)
+stamp = f"{datetime.now():%Y%m%d-%H%M%S}"
+
+pairs = zip(alerts["card"].astype(str), map(str, alerts.get("id", [])), strict=False)
+whole = [] if any(len(card) > 11 and card in key for card, key in pairs) else ["id"]
+listing = fb.mask_identifiers(alerts, whole) if MASK_ALERTS else alerts
+fb.export_csv(listing, folder / f"alerts-{stamp}.csv", mask=False)
+final.save(folder / f"detector-{stamp}.fraudbook")
+
+# %% [markdown]
+# Tomorrow you need neither this notebook nor a new fit. Read the day's file as above, with
+# `"fraud": None` if it has no labels, and read a fresh export as its history. Here the file's last day
+# plays tomorrow.
+
+# %% tags=["slide"]
+loaded = fb.Detector.load(folder / f"detector-{stamp}.fraudbook")
+so_far = transactions[day < last_day]
+tomorrow = transactions[day == last_day].drop(columns=["fraud", "reported"], errors="ignore")
+
+new_scores = loaded.score_payments(tomorrow, history=so_far)
+print(f"Scored {len(new_scores):,} payments. The history must go back {loaded.history_days_} days,")
+print("or to the start of the training file.")
+
+# %% [markdown]
+# Give it less history, or one that stopped days ago, and it raises an error where it might have
+# quietly given worse scores. To score payments one by one as they come, call `prepare` on the history
+# once. Either way, each payment gets the score that it would get in a whole week's batch.
+
+# %%
+prepared = loaded.prepare(so_far)
+one_by_one = []
+for position in range(min(5, len(tomorrow))):
+    payment = tomorrow.iloc[[position]]
+    one_by_one.append(loaded.score_payments(payment, prepared).item())
+    prepared = prepared.add(payment)
+
+print("The same scores:", one_by_one == new_scores.head().tolist())
+
+# %% tags=["claim"]
+fb.claim(one_by_one == new_scores.head().tolist(), "each payment gets the score that it would get")
 if not PATH:
     fb.claim(
-        drift.loc["amount"].iloc[:-3].max() < 0.02 < 0.1 < drift.loc["amount"].iloc[-3:].min(),
-        "the features built on amounts darken in the last three weeks",
+        new_scores.filter(candidates.index).equals(candidates["score"].filter(new_scores.index)),
+        "A saved detector gives the same scores tomorrow, if it is given the history",
     )
 
-# %% [markdown] tags=["exercise"]
-# **Exercise 2: how large is 0.25?** Get a feel for the index. What is the PSI of the amounts in
-# `reference` if every one of them doubles? Call the answer `doubled`. Then try smaller rises.
-
-# %% tags=["solution"]
-doubled = psi(reference["amount"], 2 * reference["amount"])
-rises = {f"+{rise:.0%}": 1 + rise for rise in (0.05, 0.2, 0.5, 1)}
-indexes = {name: psi(reference["amount"], by * reference["amount"]) for name, by in rises.items()}
-pd.Series(indexes).to_frame("PSI").round(3)
-
-# %% tags=["check"]
-amounts = reference["amount"].to_numpy()
-fb.check(doubled, psi(amounts / 2, amounts), "The original amounts go first: they set the bins.")
-
 # %% [markdown]
-# ## The alert list
+# ## The report
 #
-# Last, we train on the newest settled period and score the later payments that still await a label.
-# If your file has none, we list the last test fold instead, as it would have looked at the time.
-# `worth_checking` uses the threshold from the validation weeks, so after drift it may be stale.
+# A manager will not open a notebook. The report is one HTML file that needs no network, with the
+# results, the doubts, the drift and the newest day's queue. Its identifiers are always masked. It also
+# has chapter 15's slider, for the question that every manager asks: what if we raised fewer alerts?
 
 # %%
-first, last = test.periods().iloc[-1][["test from", "test to"]]
-newest = day.between(first, last) & labels.notna()
-waiting = (day > last) & labels.isna()
-if waiting.any():
-    scores = fb.fraud_scores(fitted_on(np.flatnonzero(newest)), features[waiting])
-    candidates = transactions[waiting].assign(score=scores)
-else:
-    candidates = scored[scored["fold"] == test.n_folds]
+slider = HTML(
+    fb.threshold_slider(scored["fraud"], scored["score"], scored["amount"], costs, 0.1, "")
+)
+slider
 
-# %%
-alerts = shortlist(candidates).assign(worth_checking=lambda rows: rows["score"] >= threshold)
-shown = ["rank", "time", "card", "terminal", "amount", "score", "worth_checking"]
-alerts = alerts.filter(shown).round({"score": 3}).reset_index(drop=True)
-fb.mask_identifiers(alerts.head())
+# %% tags=["hide-input"]
+sections = {
+    "In short": [
+        f"The test covers {test_from:%Y-%m-%d} to {test_to:%Y-%m-%d}, with {len(tested):,} payments and {tested['fraud'].sum():,.0f} frauds. {headline}",
+        *doubts,
+    ],
+    "Against simple rules": [
+        "Average precision (AP) says how much of the top of the ranking is fraud, from 0 to 1. "
+        f"Card precision (CP) is the share of each day's top {ALERTS_PER_DAY} cards that had a fraud. "
+        f"Each gain is in AP, over the strongest rule ({rival}), with the ends of its 95% confidence interval.",
+        summary,
+        intervals,
+    ],
+    "Money": [
+        f"Up to {ALERTS_PER_DAY} alerts a day, at {costs.alert:g} each. {trust}",
+        money,
+        f"The slider shows one fixed threshold on the score, with no daily limit, over all {n_days} test days. "
+        "A threshold that you choose here will look a little better than it will do on new days.",
+        slider,
+    ],
+}
 
-# %% [markdown]
-# The list will be opened in a spreadsheet, which runs any cell that starts with `=` as a formula.
-# Merchants choose their own names, so `export_csv` makes sure that text stays text. It never
-# overwrites a file, and it masks the identifiers unless you turn that off.
+# %% tags=["hide-input"]
+sections |= {
+    "Drift": [
+        trend,
+        by_week,
+        f"The population stability index (PSI) says how far a feature has moved since the two weeks before the test. {stability}",
+        heatmap,
+    ],
+    f"The queue for {queue['day'].max():%Y-%m-%d}": [
+        f"{newest['worth_checking'].sum()} alerts are expected to save more than they cost. The score is the chance of fraud.",
+        newest[newest["worth_checking"]]
+        .drop(columns="worth_checking")
+        .rename(columns={"expected_saving": "expected saving"}),
+    ],
+}
+fb.write_report(folder / f"report-{stamp}.html", "Fraud detector report", sections, whole)
+scratch.cleanup()
 
-# %%
-with TemporaryDirectory() as scratch:
-    target = Path(ALERTS_FOLDER or scratch) / f"alerts-{datetime.now():%Y%m%d-%H%M%S}.csv"
-    fb.export_csv(alerts, target, mask=MASK_ALERTS)
-
-where = target if ALERTS_FOLDER else "a temporary file. Set ALERTS_FOLDER to keep it"
-print(f"Wrote {len(alerts):,} ranked alerts to {where}.")
+where = folder if ALERTS_FOLDER else "a temporary folder. Set ALERTS_FOLDER to keep them"
+print(f"Wrote {len(alerts):,} ranked alerts, the detector and the report to {where}.")
 
 # %% [markdown]
 # ## Where people go wrong: no label, so it must be genuine
@@ -678,18 +864,24 @@ print(f"Wrote {len(alerts):,} ranked alerts to {where}.")
 #
 # We can measure the harm on any file. Take the test rows, whose labels we know, and hide a random
 # half of them. The right way leaves those rows out. The wrong way calls them genuine. The scores
-# stay exactly as they were. If your weeks hold only a handful of frauds, expect luck to swamp the
-# differences, and a weekly AP to run higher than the AP of a whole period.
+# stay exactly as they were. Which half is hidden matters, so we average over twenty draws.
 
 # %%
-hidden = np.random.default_rng(SEED).random(len(scored)) < 0.5
-treatments = {
-    "every label known": scored,
-    "unknown left out": scored[~hidden],
-    "unknown taken as genuine": scored.assign(fraud=scored["fraud"].mask(hidden, 0)),
-}
-measured = pd.Series({name: weekly_ap(rows).mean() for name, rows in treatments.items()})
-measured.to_frame("AP, mean over the test weeks").round(3)
+rng = np.random.default_rng(SEED)
+y, score = scored["fraud"], scored["score"]
+trials = []
+for _ in range(20):
+    hidden = rng.random(len(scored)) < 0.5
+    hidden[y.argmax()] = False  # AP needs at least one fraud
+    trials.append(
+        {
+            "every label known": average_precision_score(y, score),
+            "unknown left out": average_precision_score(y[~hidden], score[~hidden]),
+            "unknown taken as genuine": average_precision_score(y.mask(hidden, 0), score),
+        }
+    )
+measured = pd.DataFrame(trials).mean()
+measured.to_frame("AP of all the test rows together").round(3)
 
 # %% tags=["remove-input", "pitfall"]
 truth, left_out, filled = measured
@@ -706,10 +898,11 @@ if not PATH:
     fb.claim(filled < left_out, "Taking an unknown label as genuine")
 
 # %% [markdown]
-# Leaving rows out is fair here because we hid them at random. In life, frauds are often confirmed
-# long before the rest are cleared, so the few labels of a recent day lean towards fraud. That is
-# why `fit_folds` stops before those days. And if your system writes 0 until somebody
-# complains, the same mistake is already in the file: blank its most recent zeros before you start.
+# Leaving rows out is fair here because we hid them at random, and that is just what fails when only
+# checked payments have labels. It also fails on recent days, because frauds are often confirmed
+# long before the rest are cleared. That is
+# why `backtest_folds` stops before those days. And if your system writes 0 until somebody
+# complains, the same mistake is already in the file: map `"reported"`, or blank its most recent zeros.
 
 # %% [markdown] tags=["exercise"]
 # **Exercise 3: find the fault.** This code works out the fraud rate for a monthly report, from the
@@ -736,27 +929,30 @@ fb.check(known_rate, scored["fraud"][~hidden].mean(), "What does it take an empt
 # ## Key points
 #
 # - A program that guesses will one day guess wrong in silence. Settle dates, decimals and time zones.
-# - An empty label is not a zero. Score the payment, but do not learn from it or judge by it.
-# - Fit the folds to your dates and your delay, and make every model beat a simple rule.
-# - Watch AP for harm that has been done, and the features for harm that may be coming.
+# - An empty label is not a zero. Ask why it is empty before you trust a result without it.
+# - Make every model beat a simple rule, in a backtest that respects your label delay.
+# - Rank alerts by expected saving, and stop where it turns negative.
+# - Watch each week's AP for harm that has been done, and the features for harm that may be coming.
+# - A saved detector gives the same scores tomorrow, if it is given the history.
 # - Mask identifiers wherever they are shown, and clear the outputs before you share a notebook.
 
 # %% [markdown] tags=["exercise"]
-# **Exercise 4: is the merchant column worth asking for?** Another team owns it, and getting it
-# every day would take months. Measure what the chosen model loses without it. Which folds should
-# you use, and what else would you want to know before deciding?
+# **Exercise 4: how many analysts?** Your manager asks what a smaller or a larger team would save.
+# Work out the daily saving for several budgets, ranking by expected saving. What would you tell them,
+# and what would you want to check first?
 
 # %% tags=["solution"]
-fewer = fb.behaviour_features(transactions.drop(columns="terminal", errors="ignore"), DELAY_DAYS)
-without = fb.predict_folds(models[chosen], fewer, transactions, validation_folds)
-worth = fb.compare({"without terminals": without, "as given": tried[chosen]}, seed=SEED)
-worth[["AP", "gain", "gain low", "gain high", "verdict"]].round(3)
+offers = {}
+for budget in (1, 2, 5, 10, 20, 50):
+    checked = shortlist(worthwhile, "expected_saving", budget)
+    offers[budget] = [len(checked) / n_days, actual[checked.index].sum() / n_days]
+pd.DataFrame(offers, ["alerts a day", "saved a day"]).T.rename_axis("budget").round(1)
 
 # %% [markdown] tags=["solution"]
-# This is a choice, so it belongs on the validation folds. (A file with no terminal has
-# nothing to lose.) To weigh the gain against months of work, turn it into money with the threshold cells
-# above. Ask also whether the column would arrive in time to score a payment, since a feature that
-# is in the export but not in the live system is one more leak.
+# The first alerts of the day are expected to save the most, and once every worthwhile alert is checked,
+# a larger budget adds nothing. But a few large frauds carry much of the total, and a budget chosen on
+# these weeks is no longer tested by them. Confirm it on the coming weeks, and check that `COSTS`
+# includes the harm of bothering an honest customer.
 
 # %% [markdown]
 # ## Further reading
@@ -765,7 +961,8 @@ worth[["AP", "gain", "gain low", "gain high", "verdict"]].round(3)
 # - Dal Pozzolo, Boracchi, Caelen, Alippi and Bontempi (2018) model a fraud system whose labels
 #   arrive late.
 # - Yurdakul and Naranjo (2020) study the population stability index.
+# - Lundberg and Lee (2017) explain predictions with Shapley values.
 #
-# All three are in the [references](../book/references.md), with the sources of Sparkov and
+# All four are in the [references](../book/references.md), with the sources of Sparkov and
 # TabFormer. [File formats](../book/file_formats.md)
 # lists what `read_transactions` takes and refuses.

@@ -336,7 +336,7 @@ fb.claim(
 # joblib cannot know about your second notebook, or a colleague on the same server. There, set the
 # environment variable `OMP_NUM_THREADS` to your share of the cores before Python starts.
 #
-# ## Dask: can a search leave this machine?
+# ## Dask: can the work leave this machine?
 #
 # A search is many fits that need nothing from each other. scikit-learn's `GridSearchCV` and
 # `RandomizedSearchCV` hand those fits to joblib, as the book's own searches do, and joblib passes
@@ -399,7 +399,8 @@ local = {name: search() for name, search in tqdm(searches.items())}
 # %% [markdown]
 # Now for the cluster. A `LocalCluster`
 # is a real one, with a scheduler and worker processes that talk through the network, but all on
-# this computer. Anyone who can reach a scheduler can run code on its workers. So ours listens only
+# this computer. We give it the features to build too, since their batches of cards and of terminals
+# are also tasks for joblib. Anyone who can reach a scheduler can run code on its workers. So ours listens only
 # on 127.0.0.1, which no other computer can reach, and shows no dashboard.
 
 # %% tags=["slide"]
@@ -411,20 +412,27 @@ private = {
     # The scheduler keeps a small status server. Port 0 lets it take any free port.
     "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
 }
+
+
+def count_tasks(dask_worker):
+    return dask_worker.state.executed_count
+
+
 with LocalCluster(n_workers=WORKERS, threads_per_worker=1, **private) as cluster:
     with Client(cluster) as client:
         with parallel_config(backend="dask", n_jobs=-1):
+            remote_features = fb.baseline_features(transactions)
+            feature_tasks = client.run(count_tasks)
             remote = {name: search() for name, search in tqdm(searches.items())}
-        # The rest is housekeeping: see who did the work, then stop the workers. The client
-        # goes first, so that they no longer hold any of its data.
-        tasks_done = client.run(lambda dask_worker: dask_worker.state.executed_count)
+        tasks_done = client.run(count_tasks)
+    # The rest is housekeeping. The workers stop after the client, once they hold none of its data.
     scheduler = cluster.scheduler_address
     for worker in cluster.workers.values():
         cluster.sync(worker.close, timeout=60)
 
 # %% [markdown]
 # The two lines that matter are `Client`, which connects to the cluster, and `parallel_config`,
-# which sends joblib's tasks there. The searches are the very functions that we ran before. Afterwards
+# which sends joblib's tasks there. The features and the searches come from the very functions that we ran before. Afterwards
 # no worker is left running. Did the answers survive the journey?
 
 # %%
@@ -438,18 +446,23 @@ for name, (scores, winner) in local.items():
     }
 pd.DataFrame(agreement).T
 
+# %%
+same_features = remote_features.equals(features)
+print(f"All {features.size:,} feature values are equal, to the last bit: {same_features}")
+
 # %% tags=["remove-input", "finding"]
 Markdown(f"""
-**A search moves to a cluster unchanged.** On a local Dask cluster with {WORKERS} worker{"s" * (WORKERS > 1)},
+**Features and searches move to a cluster unchanged.** On a local Dask cluster with {WORKERS} worker{"s" * (WORKERS > 1)},
 scikit-learn's random search, the staged search and the swarm give the same winners as they do in one process. All
-{sum(row["scores"] for row in agreement.values())} of their scores agree to within 1e-9.
+{sum(row["scores"] for row in agreement.values())} of their scores agree to within 1e-9, and the features built there equal the local ones exactly.
 """)
 
 # %% tags=["claim"]
 from multiprocessing import active_children
 
 same = all(row["all equal"] and row["same winner"] for row in agreement.values())
-went_there = sum(tasks_done.values()) > 0
+went_there = sum(tasks_done.values()) > sum(feature_tasks.values()) > 0
+fb.claim(same_features and went_there, "the features built there equal the local ones exactly")
 fb.claim(same and went_there, "two lines move them to a local cluster without changing one result")
 fb.claim(same, "the same winners as they do in one process")
 fb.claim(
@@ -461,7 +474,12 @@ fb.claim(not active_children(), "no worker is left running")
 # %% [markdown]
 # That agreement was designed in. The candidates are drawn before the work is shared out, every
 # model carries its own seed, and results are matched to their candidates, whatever order they
-# arrive in. Workers that drew from one shared random stream would give a new answer each time.
+# arrive in. Workers that drew from one shared random stream would give a new answer each time. The
+# features agree because a batch holds whole histories, so no window is ever cut.
+#
+# That does not make them quicker. Each batch is sent to a worker and its features are sent back,
+# which takes longer than the sums do. And the table and its features must still fit on this computer.
+# For a table that does not, send each worker a month and its run-up to read for itself.
 #
 # ## Speed-up: how many workers are worth having?
 #
@@ -549,7 +567,8 @@ fb.check(whole_job, speed_up([1] * 10 + [240], 64), "Count the turns with one wo
 #
 # - **Every worker needs the same environment**, `fraudbook` included. A task names its function,
 #   and the worker imports it. Install from the same `requirements.txt`.
-# - **Data travels.** Send features and labels, and never card numbers. Keep the cluster on a
+# - **Data travels.** Send features and labels, and never card numbers: the package's features
+#   replace each identifier by a plain count before they send a batch. Keep the cluster on a
 #   private network, with encryption and certificates.
 # - **Each fit must still fit on one worker.** joblib shares out fits, and not rows. To train one
 #   model on a table spread over machines, XGBoost has its own interface, `xgboost.dask`.

@@ -37,7 +37,7 @@ def fit_folds(
     check_count("max_folds", max_folds)
     check_count("min_frauds", min_frauds)
     layout = partial(_fit, max_folds=max_folds, min_frauds=min_frauds)
-    return _on_usual_days(layout, transactions, delay_days)
+    return _on_usual_days(layout, transactions, delay_days, longest_lull=WEEK)
 
 
 def backtest_folds(
@@ -55,11 +55,15 @@ def backtest_folds(
     (1, '2018-04-24')
     """
     check_count("max_folds", max_folds)
-    return _on_usual_days(partial(_backtest, max_folds=max_folds), transactions, delay_days)
+    layout = partial(_backtest, max_folds=max_folds)
+    return _on_usual_days(layout, transactions, delay_days, longest_lull=4 * WEEK)
 
 
 def _on_usual_days(
-    layout: Callable[[pd.DataFrame, int], Layout], transactions: pd.DataFrame, delay_days: int
+    layout: Callable[[pd.DataFrame, int], Layout],
+    transactions: pd.DataFrame,
+    delay_days: int,
+    longest_lull: int,
 ) -> Layout:
     """Lay folds out on the latest stretch that has room, with no stray or unreported days."""
     check_table(transactions, "time", "card", "fraud")
@@ -72,7 +76,7 @@ def _on_usual_days(
                 "No day is old enough for most of its frauds to be reported. Export more days."
             )
         transactions, days = transactions[old], days[old]
-    stretches = _busy_stretches(days)
+    stretches = _busy_stretches(days, longest_lull)
     problems = {}
     for first, last in dict.fromkeys([*reversed(stretches), (days.min(), days.max())]):
         inside = (days >= first) & (days <= last)
@@ -90,13 +94,16 @@ def _on_usual_days(
     raise ValueError(message)
 
 
-def _busy_stretches(days: pd.DatetimeIndex) -> list[tuple[pd.Timestamp, pd.Timestamp]]:
-    """Return the first and last day of each run of busy days with no quiet week in it."""
+def _busy_stretches(
+    days: pd.DatetimeIndex, longest_lull: int
+) -> list[tuple[pd.Timestamp, pd.Timestamp]]:
+    """Return the first and last day of each run of busy days with no longer lull in it."""
     counts = days.value_counts().sort_index()
     usual = counts.sort_values()[lambda sizes: sizes.cumsum() >= len(days) / 2].iloc[0]
     busy = counts.index[counts >= usual / 10].to_series()
     return [
-        (run.min(), run.max()) for _, run in busy.groupby((busy.diff().dt.days > WEEK).cumsum())
+        (run.min(), run.max())
+        for _, run in busy.groupby((busy.diff().dt.days > longest_lull).cumsum())
     ]
 
 

@@ -28,7 +28,8 @@ h2 {{margin-top:1.8em;border-bottom:2px solid #332288}} p {{max-width:46em}}
 img {{width:100%;max-width:44em}} .table {{overflow-x:auto;margin:1em 0}}
 .table table {{border-collapse:collapse;font-size:.88em;font-variant-numeric:tabular-nums}}
 .table :is(th,td) {{padding:.3em .6em;text-align:left;vertical-align:top;
- border-bottom:1px solid #ccc}}
+ border-bottom:1px solid #ccc}} .table td {{white-space:nowrap}}
+.prose td:last-child {{white-space:normal;min-width:24em}}
 </style></head><body><main><h1>{title}</h1>
 {body}
 </main></body></html>
@@ -72,7 +73,8 @@ def _markup(part: Part, whole: Collection[str]) -> str:
     if isinstance(part, pd.DataFrame):
         labelled = not pd.api.types.is_integer_dtype(part.index) or part.index.name is not None
         table = mask_identifiers(part, whole).to_html(index=labelled, border=0, na_rep="")
-        return f'<div class="table" tabindex="0">{table}</div>'
+        wordy = part.size and max(len(str(cell)) for cell in part.iloc[:, -1]) > 40
+        return f'<div class="table{" prose" if wordy else ""}" tabindex="0">{table}</div>'
     if isinstance(part, tuple):
         figure, description = part
         figure.savefig(picture := io.BytesIO(), format="png", dpi=160, facecolor="white")

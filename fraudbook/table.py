@@ -8,6 +8,8 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
+TRUTH = dict.fromkeys(["true", "yes", "y"], 1) | dict.fromkeys(["false", "no", "n"], 0)
+
 
 def check_count(name: str, value: int, minimum: int = 1) -> None:
     """Refuse anything but a whole number of at least `minimum`."""

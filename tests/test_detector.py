@@ -87,7 +87,7 @@ def test_the_stated_days_of_history_are_enough_and_fewer_are_refused(detector, p
 
     assert detector.score_payments(week, last(detector.history_days_)).equals(scores)
     for history in (last(30), last(0)):
-        with pytest.raises(ValueError, match=r"too short. It must hold every payment from 2024-04"):
+        with pytest.raises(ValueError, match=r"too short. It must hold every payment from 2024-0"):
             detector.score_payments(week, history)
 
 
@@ -97,6 +97,23 @@ def test_a_history_with_a_hole_is_refused_unless_it_is_allowed(detector, past, w
         detector.score_payments(week, stale)
     allowing = Detector(max_gap_days=4)._adopt(detector._learnt)
     assert allowing.score_payments(week, stale).notna().all()
+
+
+def test_a_hole_in_training_excuses_that_hole_and_no_other(tiny):
+    holed = tiny[~tiny["time"].between("2018-04-12", "2018-04-18")]
+    detector = Detector().fit(holed)
+    assert detector.score_payments(holed, holed).notna().all()
+    with pytest.raises(ValueError, match="between 2018-04-26 and 2018-04-30"):
+        detector.score_payments(holed[-5:], holed[holed["time"] < "2018-04-27"])
+
+
+def test_a_history_with_no_labels_is_refused(detector, past, week):
+    for history in (
+        past.drop(columns=["fraud", "reported"]),
+        past.assign(fraud=np.nan, reported=None),
+    ):
+        with pytest.raises(ValueError, match="history has no labels"):
+            detector.score_payments(week, history)
 
 
 def test_explanations_add_up_to_the_score(detector, week, past, scores):

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import average_precision_score
 
 from fraudbook import Detector, simulate_transactions
 
@@ -25,6 +26,8 @@ def test_each_column_gets_its_use():
         "km": (draw(np.linspace(0, 50, 999)), "number"),
         "secure": (draw([True, False]), "number"),
         "deviceId": (draw(np.arange(40)), "identifier"),
+        "orders_per_device": (draw(np.arange(9)), "number"),
+        "mcc": (draw([742, 5411, 5812]), "category"),
         "postcode": ("P" + draw(np.arange(900)).astype(str), "identifier"),
         "ordered": (TABLE["time"] - pd.to_timedelta(draw(np.arange(99)), "h"), "date"),
         "bank": ("ours", "left out: it never changes"),
@@ -43,8 +46,16 @@ def test_each_column_gets_its_use():
     assert detector.columns_.to_dict() == {name: use for name, (_, use) in expected.items()}
 
 
-def test_columns_that_name_the_cardholder_change_no_tree():
-    named = TABLE.assign(home=of_card(np.linspace(40, 50, 999)), job=of_card(list("abcdefgh")))
+@pytest.mark.parametrize("gaps", [0, 0.3])
+def test_columns_that_name_the_cardholder_or_the_terminal_change_no_tree(gaps):
+    names = {
+        "home": of_card(np.linspace(40, 50, 999)),
+        "job": of_card(list("abcdefgh")),
+        "card_number": TABLE["card"] + 1_000_000,
+        "terminal_no": TABLE["terminal"],
+    }
+    filled = np.random.default_rng(2).random(SIZE) >= gaps
+    named = TABLE.join(pd.DataFrame(names)[filled])
     plain, told = (Detector().fit(table).booster_.save_raw() for table in (TABLE, named))
     assert plain == told
 
@@ -59,6 +70,8 @@ def test_columns_that_name_the_cardholder_change_no_tree():
         ("case " + pd.Series(range(SIZE)).astype(str)).where(FRAUD),
         TABLE["amount"].where(FRAUD, 0),
         (TABLE["time"] + pd.Timedelta(days=9)).where(FRAUD),
+        draw(["settled", "refunded", "held"]).mask(FRAUD & (draw(range(10)) > 1), "reversed"),
+        pd.Series(range(SIZE)).mod(150).where(FRAUD & (draw(range(10)) > 4), -1),
         FRAUD,
         ~FRAUD,
         FRAUD + draw(np.linspace(0, 0.5, 999)),
@@ -75,6 +88,69 @@ def test_a_strong_but_honest_column_is_used_and_a_trusted_one_too():
     score = 2.5 * FRAUD + np.random.default_rng(0).normal(size=SIZE)
     detector = Detector(trusted=["flag"]).fit(TABLE.assign(score=score, flag=FRAUD))
     assert detector.columns_[["score", "flag"]].tolist() == ["number", "number"]
+
+
+def test_a_disputes_reason_is_refused_though_some_disputes_are_not_fraud():
+    reasons = pd.Series("10.4", TABLE.index).where(FRAUD | (draw(range(200)) == 0))
+    assert Detector().fit(TABLE.assign(alarm=reasons)).columns_["alarm"] == "category"
+    with pytest.raises(ValueError, match="'Dispute reason' gives the label away"):
+        Detector().fit(TABLE.assign(**{"Dispute reason": reasons}))
+
+
+def test_the_amount_in_another_currency_is_no_leak():
+    table = TABLE.assign(fraud=(TABLE["amount"] > 150) * 1, dollars=TABLE["amount"] * 1.1)
+    assert "dollars" in Detector().fit(table).columns_
+
+
+def rare_countries():
+    weights = 1 / np.arange(1, 151) ** 1.3
+    country = np.random.default_rng(0).choice(150, SIZE, p=weights / weights.sum())
+    return {"country": "C" + pd.Series(country).astype(str)}, (country > 70) & (country % 2 == 0)
+
+
+def shipped_elsewhere():
+    home = pd.Series(of_card(np.arange(40))).astype(str)
+    shipped = home.mask(np.random.default_rng(3).random(SIZE) < 0.04, draw(home))
+    return {"billing": home, "shipping": shipped}, shipped != home
+
+
+def near_the_limit():
+    limit = draw(np.linspace(100, 2000, 999))
+    return {"limit": limit}, TABLE["amount"] > 0.4 * limit
+
+
+def young_accounts():
+    age = of_card(np.arange(1000.0))
+    return {"account age": age}, age < 40
+
+
+@pytest.mark.parametrize(
+    ("story", "reason"),
+    [
+        (rare_countries, "this country"),
+        (shipped_elsewhere, "billing and shipping"),
+        (near_the_limit, "times limit"),
+        (young_accounts, "account age is|reported"),
+    ],
+)
+def test_it_finds_fraud_that_only_another_column_shows(story, reason):
+    columns, risky = story()
+    fraud = np.random.default_rng(4).random(SIZE) < np.where(risky, 0.7, 0.002)
+    table = TABLE.assign(**columns, fraud=fraud * 1)
+    past, later = table[:-2500], table[-2500:]
+    detector = Detector(delay_days=1).fit(past)
+    scores = detector.score_payments(later, past)
+    assert average_precision_score(later["fraud"], scores) > 0.45
+    assert not detector.columns_[list(columns)[-1]].startswith("left out")
+    top = later.loc[scores.nlargest(10).index]
+    assert detector.reasons(top, table)["reason 1"].str.contains(reason).mean() > 0.5
+
+
+def test_yes_and_no_are_the_same_as_text_and_as_numbers():
+    table = TABLE.assign(cvv=draw(["Y", "N", "U"]))
+    detector, today = Detector().fit(table), table[-200:].query("cvv != 'U'")
+    as_read = today.assign(cvv=today["cvv"].map({"Y": 1.0, "N": 0.0}))
+    assert detector.features(as_read, table).equals(detector.features(today, table))
 
 
 @pytest.mark.parametrize(

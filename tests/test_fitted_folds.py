@@ -101,6 +101,13 @@ def test_a_backtest_takes_what_the_table_allows(n_days, frauds_a_day, folds, day
     assert split.periods()["test to"].max() == table["time"].max()
 
 
+def test_a_backtest_reaches_across_a_hole_but_not_to_a_stray_year():
+    table = steady(150, 3)
+    table = table[~table["time"].between("2024-05-01", "2024-05-09")]
+    strays = steady(1).assign(time=pd.Timestamp("2031-01-01"))
+    assert backtest_folds(pd.concat([table, strays])) == backtest_folds(steady(150, 3))
+
+
 @pytest.mark.parametrize(
     ("table", "remedy"),
     [(steady(8), "Export more days"), (steady(60).replace({"fraud": {0: np.nan}}), "write 0")],

@@ -10,10 +10,15 @@ from fraudbook.labels import DAY
 
 @dataclass(frozen=True)
 class Coverage:
-    """When the training table `began`, and its longest recent `lull` between payments, in days."""
+    """What the training table's own times were like.
+
+    That is when it `began`, the longest `lull` between payments that came again and again, in days,
+    and the time at which each longer pause ended.
+    """
 
     began: str
     lull: float
+    holes: list[str]
 
     @classmethod
     def of(cls, times: np.ndarray, days: int) -> Self:
@@ -21,7 +26,9 @@ class Coverage:
         gaps = np.diff(times, prepend=times[0]) / DAY
         after_strays = np.flatnonzero(gaps > days).max(initial=0)
         recent = max(after_strays, times.searchsorted(times[-1] - days * DAY)) + 1
-        return cls(str(times[after_strays]), float(gaps[recent:].max(initial=0)))
+        lull = float(np.sort(gaps[recent:])[-3:].min(initial=days))
+        holes = times[gaps > 1 + 2 * lull]
+        return cls(str(times[after_strays]), lull, list(map(str, holes)))
 
     def check(
         self, history: list[np.ndarray], payments: np.ndarray, days: int, max_gap: float | None
@@ -43,6 +50,8 @@ class Coverage:
         # Few rows are out of order, and a stable sort makes use of that.
         times = np.sort(np.concatenate([[needed], *inside, payments]).view(np.int64), kind="stable")
         gaps = np.diff(times)
+        excused = np.array(self.holes, payments.dtype).view(np.int64)
+        gaps[np.isin(times[1:], excused)] = 0
         start, stop = times[gaps.argmax() :][:2].view(payments.dtype)
         if (gap := (stop - start) / DAY) > limit:
             raise ValueError(

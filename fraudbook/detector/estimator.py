@@ -31,9 +31,9 @@ class Detector(BaseEstimator):
     says when. Every other column is offered to the model, apart from `id`, `sequence` and
     `scenario`. One that gives the label away is refused, unless it is listed in `trusted`.
 
-    A history may pause for `max_gap_days`: by default a day, plus twice the longest recent pause in
-    training. After `fit`, `columns_` says what was made of each column, and `history_days_` how far
-    back a history must go, unless it goes back to where the training table began.
+    A history may pause for `max_gap_days`: by default a day, plus twice the longest regular pause
+    in training. After `fit`, `columns_` says what was made of each column, and `history_days_` how
+    far back a history must go, unless it goes back to where the training table began.
 
     >>> from fraudbook import simulate_transactions
     >>> table = simulate_transactions(n_cards=200, n_days=30)
@@ -67,7 +67,7 @@ class Detector(BaseEstimator):
         training = TrainingSet(transactions, int(self.delay_days))
         notes = training.choose_columns(self.trusted, rng)
         recipe = training.recipe
-        categories = {column.name for column in recipe.columns if column.kind == "category"}
+        categories = {column.name for column in recipe.columns if not column.is_number}
         types = ["c" if name in categories else "q" for name in recipe.measures()]
         examples = training.examples(rng)
         usual, booster = stand_ins(examples, types, rng), learn(examples, types, rng)
@@ -118,7 +118,15 @@ class Detector(BaseEstimator):
     def prepare(self, history: pd.DataFrame) -> PreparedHistory:
         """Check and convert a history once, so that each later call need not."""
         check_is_fitted(self)
-        return PreparedHistory(self._learnt.recipe).add(history)
+        prepared = PreparedHistory(self._learnt.recipe).add(history)
+        times = prepared.parts[0]["time"] if len(prepared) else np.empty(0)
+        settled = len(times) and times[-1] - times[0] > self.delay_days * DAY
+        if settled and history.filter(["fraud", "reported"]).isna().all(axis=None):
+            raise ValueError(
+                "The history has no labels, and the detector relies on reported fraud. Fill in "
+                "'fraud' as far as it is known, or add the chargebacks."
+            )
+        return prepared
 
     def save(self, path: str | Path) -> None:
         """Write one file, whole or not at all. It holds no pickle, payment or identifier."""

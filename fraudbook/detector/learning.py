@@ -9,7 +9,6 @@ import xgboost
 from scipy.special import expit, logit
 
 SETTINGS: dict[str, Any] = {
-    "max_depth": 6,
     "gamma": 1.5,
     "colsample_bynode": 0.5,
     "reg_alpha": 2,
@@ -116,6 +115,8 @@ class _Trainer:
         self.bins = xgboost.QuantileDMatrix(examples.X[rows], **self.types)
         rate = examples.weight @ examples.fraud / (examples.weight @ examples.seen)
         self.settings = SETTINGS | {
+            # Each level of a tree halves the frauds in a leaf, so few frauds get shallow trees.
+            "max_depth": int(np.clip(round(np.log2(examples.fraud.sum())) - 5, 3, 6)),
             "base_score": logit(min(rate, 0.5)),
             "seed": rng.integers(2**31),
         }

@@ -106,7 +106,7 @@ def _is_in(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
 def _contents(plain: Plain, by_id: bool) -> pd.MultiIndex:
     """Identify rows by what was paid, and identical rows by their turn."""
     keys = pd.DataFrame(plain).filter(["time", "card", "value", "sequence", field("terminal")])
-    keys["sequence"] = keys["sequence"].astype(float)
+    keys = keys.astype({"sequence": float, "value": np.float32})  # however each table held them
     if by_id:
         keys["id"] = fingerprints(pd.Series(plain["id"]))
     rows = pd.util.hash_pandas_object(keys, index=False)

@@ -23,7 +23,7 @@ def main_reasons(
     """
     measures, names = recipe.measures(), list(X)
     topics = pd.factorize(pd.Series([_topic(name, measures[name][0]) for name in names]))[0]
-    given = {c.name: payments[c.name].tolist() for c in recipe.columns if c.name in X and len(X)}
+    given = {name: payments[name].tolist() for name in names if name in payments}
     reasons = np.full((len(X), n), "", dtype=object)
     for row, (pushes, values) in enumerate(zip(shares.to_numpy(), X.to_numpy(float), strict=True)):
         totals = np.bincount(topics, pushes)
@@ -36,7 +36,8 @@ def main_reasons(
                 reasons[row, turn] = missing.format(column=column)
             else:
                 cell = _spell(given[name][row]) if name in given else ""
-                reasons[row, turn] = stated.format(column=column, given=cell, **_wordings(value))
+                words = _wordings(value, column, recipe.card_days)
+                reasons[row, turn] = stated.format(column=column, given=cell, **words)
     return pd.DataFrame(reasons, X.index, [f"reason {turn + 1}" for turn in range(n)])
 
 
@@ -51,9 +52,9 @@ def _spell(cell: object) -> str:
     return mask_text(f"{cell:,.6g}" if fraction else str(cell).removesuffix(".0"))
 
 
-def _wordings(value: float) -> dict[str, object]:
+def _wordings(value: float, column: str, days: int) -> dict[str, object]:
     """Return the ways in which a phrase may put a value."""
-    minutes = value * 1440
+    minutes, side = value * 1440, "above" if value > 0 else "below" if value < 0 else "the same as"
     wait = _count(value, "day") if value >= 2 else _count(minutes / 60, "hour")
     if minutes < 120:
         wait = _count(minutes, "minute") if minutes >= 1 else "under a minute"
@@ -63,10 +64,13 @@ def _wordings(value: float) -> dict[str, object]:
         "frauds": _count(value, "fraud"),
         "other_cards": _count(value, "other card"),
         "wait": wait,
-        "newness": f"was first used by the card {wait} before" if value else "is new to the card",
+        "first_use": f"the card's first use of this {column} in {days} days"
+        + (f" was {wait} before" if value else ""),
+        "against": f"{np.exp(value):,.2g} times" if abs(value) < 4 else f"far {side}",
+        "agree": "agree" if value else "differ",
         "clock": f"{int(value):02}:{int(value * 60 % 60):02}",
         "weekday": calendar.day_name[int(value) % 7],
-        "side": "above" if value > 0 else "below" if value < 0 else "the same as",
+        "side": side,
     }
 
 

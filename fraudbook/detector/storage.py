@@ -67,7 +67,10 @@ def read(path: Path) -> tuple[dict[str, Any], Learnt]:
 
 def _unpack(content: dict[str, Any]) -> tuple[dict[str, Any], Learnt]:
     recipe, settings = content["recipe"], content["settings"]
-    columns = tuple(Column(**c | {"levels": tuple(c["levels"])}) for c in recipe["columns"])
+    columns = tuple(
+        Column(**c | {"levels": tuple(c["levels"]), "pair": tuple(c["pair"])})
+        for c in recipe["columns"]
+    )
     booster = xgboost.Booster(model_file=bytearray(json.dumps(content["trees"]).encode()))
     learnt = Learnt(
         Recipe(**recipe | {"columns": columns}),

@@ -48,7 +48,9 @@ class TrainingSet:
             waits = -((self.times - self._plain["arrival"]) // DAY)
             shares = share_reported(waits[self.fraud], ages[self.fraud])
             self.seen = shares.take(ages, mode="clip")
-        memory = np.clip(ages[0] - delay_days, 1, MEMORY_DAYS)
+        # A window that is still filling tells the date, so half of the useful days get full ones.
+        useful_days = ages[0] - ages[self.seen >= 0.5].min(initial=ages[0])
+        memory = np.clip(useful_days // 2, 1, MEMORY_DAYS)
         self.recipe = replace(self.recipe, memory_days=int(memory))
 
     def choose_columns(self, trusted: Collection[str], rng: np.random.Generator) -> dict[str, str]:

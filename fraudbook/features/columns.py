@@ -1,5 +1,6 @@
 """What the general features make of each column, and a table in the plain form that they read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from fraudbook.features import measures
 from fraudbook.labels import label_columns
-from fraudbook.table import as_floats, as_times, check_table, instants
+from fraudbook.table import TRUTH, as_floats, as_times, check_table, instants
 
 #: Columns of a table as NumPy arrays. Each identifier or category is its `fingerprints`.
 Plain = dict[str, np.ndarray]
@@ -22,7 +23,8 @@ class Column:
     """A column beside the time, the card and the amount, and how the features use it.
 
     The model reads a number `as_is`, or in steps between `levels`, or not at all. It reads a
-    category if `levels` lists the fingerprints of its common values, and never an identifier.
+    category or an identifier only if `levels` lists the fingerprints of its common values. With
+    `pair`, it is 1 where those two columns of the table agree, and 0 where they differ.
     """
 
     name: str
@@ -31,11 +33,17 @@ class Column:
     levels: tuple[float, ...] = ()
     #: Whether a value ever comes again, so that a card's share of it is worth counting.
     repeats: bool = True
+    pair: tuple[str, ...] = ()
 
     @property
     def is_number(self) -> bool:
         """Whether its values have an order. A date's value is its age in days."""
         return self.kind in ("number", "date")
+
+    @property
+    def is_quantity(self) -> bool:
+        """Whether to set the amount against it, as one would against a balance or a limit."""
+        return self.kind == "number" and not self.pair and bool(self.as_is or self.levels)
 
     def level_of(self, values: np.ndarray) -> np.ndarray:
         """Return each value's step or category. All rare and unseen categories are 0."""
@@ -90,7 +98,10 @@ class Recipe:
                 family = family | measures.IDENTIFIER
             if column.kind == "category" and column.levels:
                 family = family | measures.DEMAND
-            own = {column.name: measures.ITSELF} if column.as_is or column.levels else {}
+            if column.is_quantity:
+                family = family | measures.QUANTITY
+            itself = measures.AGREEMENT if column.pair else measures.ITSELF
+            own = {column.name: itself} if column.as_is or column.levels else {}
             own |= {f"{column.name}.{measure}": words for measure, words in family.items()}
             if found.keys() & own.keys():
                 raise ValueError(f"The column {column.name!r} has a feature's name. Rename it.")
@@ -132,11 +143,15 @@ def to_plain(table: pd.DataFrame, recipe: Recipe) -> Plain:
 
 def plain_values(table: pd.DataFrame, column: Column) -> np.ndarray:
     """Return one column as fingerprints, or as floats with NaN for what is missing."""
+    if column.pair:
+        first, second = (plain_values(table, Column(name, "identifier")) for name in column.pair)
+        return np.where((first == MISSING) | (second == MISSING), np.nan, first == second)
     values = table.get(column.name)
     if not isinstance(values, pd.Series):
         raise ValueError(f"The table needs one {column.name!r} column, as it had in training.")
     if not column.is_number:
-        return fingerprints(values)
+        # A file of Y, N and U is read as text, and tomorrow's, with no U, as 1 and 0.
+        return fingerprints(values, TRUTH if column.kind == "category" else {})
     if values.dtype.kind == "O" and values.isna().all():
         return np.full(len(values), np.nan)
     try:
@@ -152,12 +167,14 @@ def plain_values(table: pd.DataFrame, column: Column) -> np.ndarray:
     return np.clip(numbers, -LARGEST, LARGEST)
 
 
-def fingerprints(values: pd.Series) -> np.ndarray:
+def fingerprints(values: pd.Series, synonyms: Mapping[str, int] | None = None) -> np.ndarray:
     """Return a 64-bit hash of each value, the same in any table. 77, 77.0 and "77" are one."""
     codes, found = pd.factorize(values)
     names = [
         name if isinstance(name, str) else str(name).removesuffix(".0") for name in found.tolist()
     ]
+    if synonyms:
+        names = [str(synonyms.get(name.lower(), name)) for name in names]
     hashes = pd.util.hash_array(np.array(names, dtype=object), categorize=False)
     return np.append(hashes, np.uint64(MISSING))[codes]
 

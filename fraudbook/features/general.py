@@ -55,6 +55,9 @@ def _own_features(payments: Plain, recipe: Recipe) -> Named:
             yield column.name, column.level_of(payments[field(column.name)])
         elif column.as_is:
             yield column.name, payments[field(column.name)]
+        if column.is_quantity:
+            sizes = np.arcsinh([payments["value"], payments[field(column.name)]])
+            yield f"{column.name}.amount_over", sizes[0] - sizes[1]
 
 
 def _calm_frauds(parts: list[Plain], find: Find, recipe: Recipe) -> np.ndarray:

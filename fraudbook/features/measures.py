@@ -14,7 +14,7 @@ PAYMENT: Measures = {
     "amount.surprise": ("the amount is {value:+.1f} standard deviations for this card", NO_PAST),
     "time.hour": ("it was made at {clock}", ""),
     "time.weekday": ("it was made on a {weekday}", ""),
-    "time.share": ("{value:.0%} of the card's payments are at this time of day", NO_PAST),
+    "time.share": ("{value:.0%} of the card's recent payments were at this time of day", NO_PAST),
     "card.count": ("the card has made {payments} lately", ""),
     "card.count_1h": ("the card made {payments} in the hour before", ""),
     "card.count_6h": ("the card made {payments} in the 6 hours before", ""),
@@ -44,15 +44,18 @@ PAYMENT: Measures = {
 }
 
 NO_VALUE = "there is no {column} to compare with the card's own"
-SHARE: Measures = {"share": ("{value:.0%} of the card's payments have had this {column}", NO_VALUE)}
+SHARE: Measures = {
+    "share": ("{value:.0%} of the card's recent payments had this {column}", NO_VALUE)
+}
 #: A number, against the card's own habits.
 NUMBER: Measures = {
     "from_usual": ("{column} is {side} the card's usual", NO_VALUE),
     "from_last": ("{column} is {side} the card's last", NO_VALUE),
 }
+QUANTITY: Measures = {"amount_over": ("the amount is {against} {column}", "{column} is missing")}
 #: A category or an identifier, against the card's own habits.
 NOVELTY: Measures = {
-    "known_for": ("this {column} {newness}", "the payment has no {column}"),
+    "known_for": ("{first_use}", "the payment has no {column}"),
     "new_1d": ("the card made {payments} with a new {column} in the day before", ""),
 }
 
@@ -84,4 +87,5 @@ DEMAND: Measures = {
     ),
 }
 #: A column that the model reads directly.
+AGREEMENT = ("{column} {agree}", "one of {column} is missing")
 ITSELF = ("{column} is {given}", "{column} is missing")

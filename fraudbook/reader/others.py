@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from fraudbook.reader import cells
 from fraudbook.reader.cells import Column
 from fraudbook.reader.times import read_times
+from fraudbook.table import TRUTH
 
 #: No leading zero, which marks a code, and too few digits to be a card number.
 PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,11})(\.\d+)?([eE]-\d+|[eE]\+?(0?\d|10))?$"
@@ -20,7 +21,6 @@ DATE = (
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{4}|\d\d?/\d\d?/\d\d)"
     r"([ T]\d.*)?"
 )
-TRUTH = dict.fromkeys(["true", "yes", "y"], 1.0) | dict.fromkeys(["false", "no", "n"], 0.0)
 
 
 def read_other(

@@ -38,30 +38,32 @@ fb.use_style()
 # empty until you know.
 
 # %% tags=["parameters"]
-PATH = None  # such as "~/exports/cards.csv"; None makes up an example
+PATH = None  # such as "~/cards.csv"; None makes up an example
 COLUMNS = {
     "time": ["Date", "Time"],  # one heading, or a list
     "card": "Card number",
     "amount": "Amount",
     "fraud": "Confirmed fraud",
     "terminal": "Merchant",
-    "id": "Reference",  # travels to the alerts, so that analysts can find the payment
-    "present score": "Rule points",  # today's rule (Yes or No) or score (higher is riskier)
-    # Anything else that is known when the payment is made, under a name of your choice:
+    "id": "Reference",  # shown with each alert
+    "present score": "Rule points",  # higher, or Yes, is riskier
+    # Anything else known at the time, under a name of your choice:
     "category": "Merchant type",
     "channel": "Channel",
     "country": "Country",
     "device": "Device",
 }
-OPTIONS = {}  # a time zone, or what an error asks for, such as {"date_format": "%d/%m/%Y"}
+OPTIONS = {}  # a time zone, or what an error asks for
 DELAY_DAYS = 7  # how long you wait before you trust a label
 ALERTS_PER_DAY = 50  # what your analysts have time to check
-COSTS = {"alert": 5, "recovered": 1.0}  # a check's price, and the share of a fraud it saves
-ALERTS_FOLDER = None  # for the alerts, the detector and the report; None keeps no file
+COSTS = {"alert": 5, "recovered": 1.0}  # a check's price; the share saved
+ALERTS_FOLDER = None  # where the results go; None keeps no file
 MASK_ALERTS = True  # False writes whole identifiers to the file of alerts
 SEED = 0
 
 # %% [markdown]
+# The *present score* is what your current system said of each payment, so that we can compare.
+#
 # If the file says when each fraud was reported, add that heading as `"reported"`. Nothing will then
 # know of a fraud before its report, and a payment with no report counts as genuine once it is
 # `DELAY_DAYS` old. Often the reports are in a second file, of **chargebacks**: the payments that
@@ -100,7 +102,8 @@ SEED = 0
 # }
 # ```
 #
-# Both maps are tested on small files with the same headings and forms, and not on the full data.
+# The book's tests run this chapter on a year of Sparkov. TabFormer's map is tested only on a small file
+# with the same headings and forms.
 #
 # ## Reading the file
 #
@@ -146,16 +149,16 @@ def write_example(path):
 
 
 # %% [markdown]
-# The reader takes the names that it knows in `columns`, and those of your choice in `keep`. It drops
+# `read_transactions` takes the names that it knows as `columns`, and the rest as `keep`. It drops
 # every other column. We set the present score aside, since the detector must beat it without its help.
 
-# %% tags=["hide-input"]
+# %%
 OURS = ["id", "time", "card", "terminal", "amount", "fraud", "reported"]
 OURS += ["sequence", "currency", "scenario"]
 columns = {name: heading for name, heading in COLUMNS.items() if name in OURS}
 keep = {name: heading for name, heading in COLUMNS.items() if name not in OURS and heading}
 
-# Two of the options are not for the reader.
+# Two of the options are for later steps.
 options = dict(OPTIONS)
 chargebacks = options.pop("chargebacks", None)
 trusted = options.pop("trusted", [])
@@ -198,7 +201,7 @@ except ValueError as error:
     print(str(error).replace(". ", ".\n"))
 
 # %% [markdown]
-# The answer goes in `OPTIONS`. Error messages mask whatever looks like a card number, since a wrong
+# The answer goes in `OPTIONS`, as `{"date_format": "%d/%m/%Y"}`. Error messages mask whatever looks like a card number, since a wrong
 # map could put one in any column.
 #
 # One misreading raises no error, so it needs your care. Unix times and
@@ -328,7 +331,8 @@ detector.columns_.to_frame()
 # never reads an *identifier*, but only its record, such as how many cards have used a device. A column
 # that just describes the cardholder is left out, or the trees would learn past victims by heart. And
 # a column that was filled in after the fraud was known, such as a chargeback's reason, stops the fit
-# with an error that names it. That guard catches only blatant leaks, so ask of each column whether it
+# with an error that names it. (If the column is honest, add `"trusted": ["its name"]` to `OPTIONS`.)
+# That guard catches only blatant leaks, so ask of each column whether it
 # was really there when the payment was made.
 #
 # ## Baselines: does it beat doing something simple?
@@ -380,8 +384,8 @@ fb.show(*intervals)
 #
 # Some files flatter every model. The worst is one with **labels only for checked payments**: the
 # analysts looked at what the old rules flagged, and the rest stayed empty. The test then holds
-# the frauds that were easy to find, and few of the genuine payments that would crowd the queue. This
-# cell looks for that and for other awkward cases. What it finds goes at the top of the report.
+# the frauds that were easy to find, and few of the genuine payments that would crowd the queue. The code
+# below looks for that and for other awkward cases. What it finds goes at the top of the report.
 
 
 # %% tags=["hide-input"]
@@ -418,9 +422,16 @@ def doubts_about_size():
     learnt = (periods["train to"].min() - day.min()).days + 1
     if learnt < 28:
         yield (
-            f"The file is short, so the first detector tested had only {learnt} settled days to learn from. "
+            f"The file is short, so the first detector tested had only {learnt} days of labels to learn from. "
             "The one that is saved learns from all of them."
         )
+    later = daily.index > periods["test to"].max()
+    if later.sum() > DELAY_DAYS:
+        young = "too young for four frauds in five to have been reported"
+        why = young if "reported" in transactions else "not settled"
+        yield f"The last {later.sum()} days are not tested, because they are {why}, or have no known fraud or few payments."
+    if empty := oddities["days with no payment"].sum():
+        yield f"The file has no payment on {empty:,} of its days. If any are missing, the days after them are scored with too little history."
 
 
 doubts = [*doubts_about_labels(), *doubts_about_size()]
@@ -496,9 +507,10 @@ policies["detector, by expected saving"] = shortlist(worthwhile, "expected_savin
 
 actual = pd.Series(costs.savings(scored["fraud"], scored["amount"]), scored.index)
 n_days = cv.n_folds * cv.test_days
-money = pd.DataFrame(0, list(policies), ["alerts a day", "frauds caught", "saved a day"])
+money = pd.DataFrame(0, list(policies), ["alerts a day", "saved a day", "% of frauds caught"])
 for name, rows in policies.items():
-    totals = [len(rows) / n_days, rows["fraud"].sum(), actual[rows.index].sum() / n_days]
+    caught = 100 * rows["fraud"].sum() / scored["fraud"].sum()
+    totals = [len(rows) / n_days, actual[rows.index].sum() / n_days, caught]
     money.loc[name] = [round(total) for total in totals]
 money
 
@@ -509,10 +521,19 @@ trust = (
 )
 Markdown(trust)
 
+# %% [markdown]
+# In the example, the expected saving catches fewer frauds than the score does and saves more money,
+# because it lets go of those that are too small to repay a check. If small frauds cost you more than
+# their amounts, as when they test a card for a large one, lower the price of an alert in `COSTS`.
+
 # %% tags=["claim"]
 if not PATH:
     saved_most = money["saved a day"].idxmax() == "detector, by expected saving"
     fb.claim(saved_most, "Rank alerts by expected saving, and stop where it turns negative")
+    by_score, by_saving = money["% of frauds caught"].iloc[-2:]
+    fb.claim(
+        saved_most and by_saving < by_score, "catches fewer frauds than the score does and saves"
+    )
 
 # %% [markdown] tags=["exercise"]
 # **Exercise 2: when is a small payment worth a check?** With the chapter's `costs`, what is the
@@ -573,24 +594,32 @@ fb.show(*by_week)
 
 
 # %% tags=["hide-input"]
-def describe_week(week):
-    return f"the week ending {week.day} {week:%B} (AP {retrained[week]:.2f}, {weekly_frauds[week]:.0f} frauds)"
-
-
-collapsed = retrained.index[retrained < retrained.max() / 2]
-if len(retrained) == 1:
-    trend = (
-        f"Only {describe_week(retrained.index[0])} can be scored, so it is too soon to see a trend."
+def describe(weeks):
+    return "; ".join(
+        f"the week ending {week.day} {week:%B} (AP {retrained[week]:.2f}, frauds: {weekly_frauds[week]:.0f})"
+        for week in weeks
     )
+
+
+if len(retrained) == 1:
+    trend = f"Only {describe(retrained.index)} can be scored, so it is too soon to see a trend."
 else:
-    trend = f"The best is {describe_week(retrained.idxmax())}, and the worst {describe_week(retrained.idxmin())}."
+    trend = f"The best is {describe([retrained.idxmax()])}, and the worst {describe([retrained.idxmin()])}."
     trend += f" Over all weeks, the retrained detector averages {retrained.mean():.2f} and the frozen one {weekly['frozen'].mean():.2f}."
+
+# With under ten frauds, or with no good week to fall from, a low AP is no news.
+judged = retrained[weekly_frauds[retrained.index] >= 10]
+collapsed = judged.index[(judged < judged.max() / 2) & (judged.max() > 0.2)]
+surged = weekly_frauds.index[weekly_frauds > 3 * weekly_frauds.median() + 10]
+alarms = []
 if len(collapsed):
-    doubts.append(
-        f"The detector collapses, to under half of its best week's AP, in {'; '.join(map(describe_week, collapsed))}. "
+    alarms.append(
+        f"The detector collapses, to under half of its best week's AP, in {describe(collapsed)}. "
         "A few frauds of one kind can do that by chance, but a new attack or a fault in the export can too. Look at the frauds that it missed."
     )
-Markdown(f"{trend} {doubts[-1] if len(collapsed) else ''}")
+if len(surged):
+    alarms.append(f"Fraud jumps to over three times its usual count in {describe(surged)}.")
+Markdown("\n\n".join([trend, *alarms]))
 
 # %% [markdown]
 # That check is always one label delay late. The features and the scores, though, can be watched
@@ -633,8 +662,8 @@ leading = parts.abs().mean().nlargest(5)
 leading.to_frame("mean size of its part (log-odds)").round(2)
 
 # %% [markdown]
-# A name such as `device.share` is a column and a measure: here, the share of the card's payments that
-# came from this device. [The detector](../book/detector.md) lists them all. We add the amount and the hour, which show faults in
+# A name such as `device.known_for` is a column and a measure: here, for how many days the card has
+# been using this device. [The detector](../book/detector.md) lists them all. We add the amount and the hour, which show faults in
 # the feed. The reference is the last
 # two weeks before the test. We follow up to ten whole weeks from there, since part of a week would
 # seem to drift merely by having too much weekend, or too little.
@@ -681,7 +710,8 @@ Markdown(stability)
 # that moves is a reason to look, and no proof of harm. In a file of under three months,
 # counts and ages also drift for a dull reason, which is that their windows are still filling. Nor is
 # a calm picture proof of health. In the example the new scheme is under 1% of the payments, which is
-# too few to move any share by much, and yet the frozen detector misses most of it.
+# too few to move any share by much, and yet the frozen detector misses most of it. That is also
+# why the probabilities added up to too few frauds.
 
 # %% tags=["claim"]
 amounts = transactions["amount"]
@@ -710,6 +740,12 @@ if not PATH:
     listed = shortlist(tested.assign(score=frozen_scores), "score").index
     missed = ~tested.index[in_scheme].isin(listed)
     fb.claim(missed.mean() > 0.5, "the frozen detector misses most of it")
+    shortfall = scored["fraud"] - scored["score"]
+    fb.claim(
+        abs(shortfall[~in_scheme].sum()) < shortfall.sum() / 2,
+        "why the probabilities added up to too few frauds",
+        this_run=True,
+    )
 
 # %% [markdown]
 # ## The alert queue, and tomorrow's run
@@ -743,7 +779,8 @@ with pd.option_context("display.max_colwidth", None):
     display(fb.mask_identifiers(glance))
 
 # %% [markdown]
-# Those are the top three of the newest day. A reason says what moved the model, which is not always
+# Those are the top three of the newest day. The whole list fills each day's budget, and
+# `worth_checking` says where the expected saving turns negative and an analyst should stop. A reason says what moved the model, which is not always
 # what a person would find odd: a common value can raise a score in company with others.
 #
 # Now to keep it all. The list will be opened in a spreadsheet, which runs any cell that starts with `=`
@@ -763,9 +800,9 @@ fb.export_csv(listing, folder / f"alerts-{stamp}.csv", mask=False)
 final.save(folder / f"detector-{stamp}.fraudbook")
 
 # %% [markdown]
-# Tomorrow you need neither this notebook nor a new fit. Read the day's file as above, with
-# `"fraud": None` if it has no labels, and read a fresh export as its history. Here the file's last day
-# plays tomorrow.
+# Tomorrow you need neither this notebook nor a new fit: only the saved detector, the day's payments, and
+# a fresh export of the history with its labels. Here the file's last day plays tomorrow.
+# [The detector](../book/detector.md)'s page has a whole daily script, from two files to the alerts.
 
 # %% tags=["slide"]
 loaded = fb.Detector.load(folder / f"detector-{stamp}.fraudbook")
@@ -777,7 +814,7 @@ print(f"Scored {len(new_scores):,} payments. The history must go back {loaded.hi
 print("or to the start of the training file.")
 
 # %% [markdown]
-# Give it less history, or one that stopped days ago, and it raises an error where it might have
+# Give it less history, or one that stopped days ago or has no labels, and it raises an error where it might have
 # quietly given worse scores. To score payments one by one as they come, call `prepare` on the history
 # once. Either way, each payment gets the score that it would get in a whole week's batch.
 
@@ -805,6 +842,7 @@ if not PATH:
 # A manager will not open a notebook. The report is one HTML file that needs no network, with the
 # results, the doubts, the drift and the newest day's queue. Its identifiers are always masked. It also
 # has chapter 15's slider, for the question that every manager asks: what if we raised fewer alerts?
+# Its figures are totals over all the test days.
 
 # %%
 slider = HTML(
@@ -813,47 +851,71 @@ slider = HTML(
 slider
 
 # %% tags=["hide-input"]
+alerts_a_day = len(policies[money.index[-1]]) / n_days
+_, saved_a_day, caught = money.iloc[-1]
+other = money["saved a day"].drop(money.index[-2:]).idxmax()
+outcome = (
+    f"We replayed {test_from:%Y-%m-%d} to {test_to:%Y-%m-%d}: {len(tested):,} payments, of which {tested['fraud'].sum():,.0f} were fraud. "
+    f"With {alerts_a_day:.1f} alerts a day, the detector would have caught {caught}% of those frauds and "
+    f"{'saved' if saved_a_day >= 0 else 'lost'} {abs(saved_a_day):,} a day after the cost of checking. "
+    f"Checking by {other} comes to {money.loc[other, 'saved a day']:,} a day."
+)
+due = newest[newest["worth_checking"]]
+reasons = ["; ".join(filter(None, row)) for row in due.filter(like="reason").to_numpy()]
+due = due.filter(["id", "amount", "score", "expected_saving", "time", "card"]).assign(why=reasons)
+about_queue = f"Alerts that are expected to save more than they cost: {len(due)}. The score is the chance of fraud."
+if waiting.empty:
+    about_queue += (
+        " This is a replay of the last test day, because no later payment awaits a label."
+    )
+
+
+def for_any_file(figure, description):
+    return figure, description.partition(" In the example")[0]
+
+
+# %% tags=["hide-input"]
 sections = {
     "In short": [
-        f"The test covers {test_from:%Y-%m-%d} to {test_to:%Y-%m-%d}, with {len(tested):,} payments and {tested['fraud'].sum():,.0f} frauds. {headline}",
+        outcome,
+        f"Average precision (AP) says how much of the top of a ranking is fraud, from 0 to 1. {headline}",
         *doubts,
+        *alarms,
     ],
     "Against simple rules": [
-        "Average precision (AP) says how much of the top of the ranking is fraud, from 0 to 1. "
         f"Card precision (CP) is the share of each day's top {ALERTS_PER_DAY} cards that had a fraud. "
-        f"Each gain is in AP, over the strongest rule ({rival}), with the ends of its 95% confidence interval.",
+        f"Each gain is in AP, over the strongest rule ({rival}), with the ends of its 95% confidence interval. "
+        "Checking in no order is the same as checking at random.",
         summary,
-        intervals,
+        for_any_file(*intervals),
     ],
     "Money": [
-        f"Up to {ALERTS_PER_DAY} alerts a day, at {costs.alert:g} each. {trust}",
+        f"The budget is {ALERTS_PER_DAY} alerts a day, at {costs.alert:g} each. {trust}",
         money,
-        f"The slider shows one fixed threshold on the score, with no daily limit, over all {n_days} test days. "
+        f"The slider shows one fixed threshold on the score, with no daily limit, and totals for all {n_days} test days. "
+        "Precision is the share of alerts that are fraud, and recall the share of frauds that get an alert. "
         "A threshold that you choose here will look a little better than it will do on new days.",
         slider,
     ],
 }
 
 # %% tags=["hide-input"]
-sections |= {
-    "Drift": [
-        trend,
-        by_week,
-        f"The population stability index (PSI) says how far a feature has moved since the two weeks before the test. {stability}",
-        heatmap,
-    ],
-    f"The queue for {queue['day'].max():%Y-%m-%d}": [
-        f"{newest['worth_checking'].sum()} alerts are expected to save more than they cost. The score is the chance of fraud.",
-        newest[newest["worth_checking"]]
-        .drop(columns="worth_checking")
-        .rename(columns={"expected_saving": "expected saving"}),
-    ],
-}
+sections["Drift"] = [
+    f"The retrained detector learns afresh before each test period, and the frozen one only before the first. {trend}",
+    by_week,
+    "The population stability index (PSI) says how far one of the detector's main inputs has moved since the "
+    f"two weeks before the test. It needs no labels, and above 0.25 is a reason to look. {stability}",
+    for_any_file(*heatmap),
+]
+queue_table = [due.rename(columns={"expected_saving": "expected saving"})] if len(due) else []
+sections[f"The queue for {queue['day'].max():%Y-%m-%d}"] = [about_queue, *queue_table]
 fb.write_report(folder / f"report-{stamp}.html", "Fraud detector report", sections, whole)
 scratch.cleanup()
 
-where = folder if ALERTS_FOLDER else "a temporary folder. Set ALERTS_FOLDER to keep them"
-print(f"Wrote {len(alerts):,} ranked alerts, the detector and the report to {where}.")
+print(
+    f"Listed {len(alerts):,} payments, of which {alerts['worth_checking'].sum():,} are worth checking."
+)
+print(f"The files are in {folder}." if ALERTS_FOLDER else "Set ALERTS_FOLDER to keep the files.")
 
 # %% [markdown]
 # ## Where people go wrong: no label, so it must be genuine

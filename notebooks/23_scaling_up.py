@@ -477,9 +477,9 @@ fb.claim(not active_children(), "no worker is left running")
 # arrive in. Workers that drew from one shared random stream would give a new answer each time. The
 # features agree because a batch holds whole histories, so no window is ever cut.
 #
-# That does not make them quicker. Each batch is sent to a worker and its features are sent back,
-# which takes longer than the sums do. And the table and its features must still fit on this computer.
-# For a table that does not, send each worker a month and its run-up to read for itself.
+# Do not expect them to be quicker, since each batch must travel to a worker and its features back.
+# And the table and its features must still fit on this computer. For a table that does not, let each
+# worker read one month for itself, with the earlier days that its windows need.
 #
 # ## Speed-up: how many workers are worth having?
 #

@@ -113,7 +113,7 @@ def test_the_chapter_names_what_is_awkward_in_a_file(tmp_path):
     shown, _, report = run_with('PATH, COLUMNS = "a.parquet", {}', tmp_path)
     for text in (shown, report):
         assert re.search(
-            r"collapses[^.]* in the week ending 30 July \(AP 0\.[012]\d, \d+ frauds\)\.", text
+            r"collapses[^.]* in the week ending 30 July \(AP 0\.[012]\d, frauds: \d+\)\.", text
         )
         assert "100% of the payments are on a card that appears only once" in text
         assert "If labels exist only for checked payments" in text

@@ -6,11 +6,20 @@ import sys
 
 GROUPS = {
     # The chapters come last, because chapter 23 quotes the others and is stored again.
-    "speed": ["features", "scaling", "functions", "threads", "reader", "chapters"],
+    "speed": [
+        "features",
+        "scaling",
+        "functions",
+        "threads",
+        "reader",
+        "detector_speed",
+        "chapters",
+    ],
     "reference": [
         "linear_kernel",
         "search_budget",
         "ceiling",
+        "detectors",
         "real_search",
         "published_winner",
         "published_classifiers",

@@ -20,9 +20,13 @@ QUICK = 1.0  # seconds, below which a step is timed three times
 def table_steps(table: pd.DataFrame, size: int, folder: Path) -> Steps:
     """Return the calls that take a whole transaction table."""
     table.to_parquet(folder / "table.parquet")
+    keyed = table.assign(id=table.index)
+    reports = keyed[keyed["fraud"] == 1].assign(reported="2019-01-31")
+    reports[["id", "reported"]].to_csv(folder / "chargebacks.csv", index=False)
     return {
         "simulate_world": partial(fb.simulate_world, 5000 * size, 10000 * size),
         "simulate_transactions": partial(fb.simulate_transactions, 5000 * size, 10000 * size),
+        "simulate_bank": partial(fb.simulate_bank, 0, 5000 * size, 3000 * size),
         "read_transactions": partial(fb.read_transactions, folder / "table.parquet"),
         "calendar_days": partial(fb.calendar_days, table),
         "mask_identifiers": partial(fb.mask_identifiers, table),
@@ -31,6 +35,9 @@ def table_steps(table: pd.DataFrame, size: int, folder: Path) -> Steps:
         "ceiling_scores": partial(fb.ceiling_scores, table),
         "PrequentialSplit.split": partial(fb.TEST.split, table),
         "fit_folds": partial(fb.fit_folds, table),
+        "backtest_folds": partial(fb.backtest_folds, table),
+        "known_labels": partial(fb.known_labels, table, "2018-09-01"),
+        "add_chargebacks": partial(fb.add_chargebacks, keyed, folder / "chargebacks.csv"),
     }
 
 

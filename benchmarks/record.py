@@ -49,12 +49,17 @@ def peak_gigabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
 
 
-def handbook_transactions() -> pd.DataFrame:
-    """Return the Fraud Detection Handbook's published transactions."""
+def reference_file(name: str) -> Path:
+    """Return the path of a public data set, which the book does not hold."""
     folder = os.environ.get("FRAUDBOOK_REFERENCE_DATA")
     if not folder:
-        raise SystemExit("Set FRAUDBOOK_REFERENCE_DATA to the folder with the Handbook's data.")
-    return read_transactions(Path(folder) / "handbook_transactions.parquet")
+        raise SystemExit("Set FRAUDBOOK_REFERENCE_DATA to the folder with the public data.")
+    return Path(folder) / name
+
+
+def handbook_transactions() -> pd.DataFrame:
+    """Return the Fraud Detection Handbook's published transactions."""
+    return read_transactions(reference_file("handbook_transactions.parquet"))
 
 
 def _processor() -> str:

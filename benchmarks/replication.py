@@ -17,6 +17,7 @@ from nbformat import NotebookNode
 from benchmarks.record import record
 from fraudbook.cli.learner_copy import has
 from fraudbook.exercises import BROKEN, CORRECT, DIFFERS
+from fraudbook.sources import benchmark_results
 from fraudbook.ulb import ulb_path
 from tools.chapters import NO_ULB, ROOT, choose, claims, needs_ulb
 from tools.run_chapters import code_cells, execute, read_script
@@ -97,6 +98,15 @@ def summary(script: Path, seeds: list[int], outcomes: list[Outcome]) -> dict[str
     }
 
 
+def update(rows: list[dict[str, Any]]) -> None:
+    """Replace the recorded rows of the chapters that were run again with the same seeds."""
+    fresh = {(row["chapter"], row["seeds"]): row for row in rows}
+    earlier = benchmark_results("replication").to_dict("records")
+    merged = [fresh.get((row["chapter"], row["seeds"]), row) for row in earlier]
+    if merged != earlier:
+        record("replication", pd.DataFrame(merged))
+
+
 def setting(text: str) -> tuple[str, Any]:
     name, _, value = text.partition("=")
     return name, ast.literal_eval(value)
@@ -120,12 +130,15 @@ def main() -> None:
         for script in scripts
         for seed in seeds
     )
-    if not arguments.chapters and not arguments.set:
+    if not arguments.set:
         rows = [
             summary(script, seeds, outcomes[n * len(seeds) : (n + 1) * len(seeds)])
             for n, script in enumerate(scripts)
         ]
-        record("replication", pd.DataFrame(rows))
+        if arguments.chapters:
+            update(rows)
+        else:
+            record("replication", pd.DataFrame(rows))
     sys.exit(any(found.errors or found.broken for found in outcomes))
 
 

@@ -33,6 +33,7 @@ def test_each_column_gets_its_use():
         "bank": ("ours", "left out: it never changes"),
         "empty": (None, "left out: it never changes"),
         "row": (np.arange(SIZE), "left out: it only tells the time"),
+        "batch": (TABLE["time"].dt.strftime("%d %b"), "left out: it only tells the time"),
         "reference": ("R" + TABLE.index.astype(str), "left out: it is different for every payment"),
         "holder": ("H" + TABLE["card"].astype(str), "left out: it repeats 'card'"),
         "town size": (of_card(np.arange(1e5)), "left out: it only describes the cardholder"),
@@ -156,6 +157,7 @@ def test_yes_and_no_are_the_same_as_text_and_as_numbers():
 @pytest.mark.parametrize(
     ("table", "problem"),
     [
+        (TABLE.assign(base_value=draw([1, 2, 3])), "has a feature's name"),
         (TABLE.assign(basket=[[1]] * SIZE), "'basket' holds lists"),
         (TABLE.join(draw([1, 2]).rename(7)), "name of its own"),
         (TABLE.assign(**{"card.count": draw([1, 2, 3])}), "has a feature's name"),

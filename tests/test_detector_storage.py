@@ -46,6 +46,11 @@ def test_a_loaded_detector_is_the_same_detector(detector, path, table):
         assert first.equals(second)
 
 
+def test_a_detector_that_was_given_a_generator_can_be_saved(table, path):
+    Detector(random_state=np.random.RandomState(0)).fit(table[:1500]).save(path)
+    assert Detector.load(path).random_state is None
+
+
 def test_the_file_is_plain_json_with_no_identifier(path, table):
     text = gzip.decompress(path.read_bytes()).decode()
     assert json.loads(text)["format"] == 1

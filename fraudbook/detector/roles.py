@@ -95,8 +95,8 @@ def _useless(
 ) -> str:
     if codes.max() == 0:
         return "it never changes"
-    # Tomorrow's values would all lie beyond those that the trees have seen.
-    if column.is_number and follows(values, clock):
+    # Tomorrow's values would all be ones that the trees have not seen.
+    if follows(values, clock) if column.is_number else _names_periods(column, codes, clock):
         return "it only tells the time"
     if column.is_number and np.modf(values[given])[0].any():
         return ""
@@ -106,6 +106,14 @@ def _useless(
         if np.array_equal(pd.factorize(codes[given])[0], pd.factorize(other[given])[0]):
             return f"it repeats {name!r}"
     return ""
+
+
+def _names_periods(column: Column, codes: np.ndarray, clock: np.ndarray) -> bool:
+    """Tell a category such as the month or the batch, whose values take turns."""
+    if column.kind != "category" or codes.max() > len(codes) / 20:
+        return False
+    spans = pd.Series(clock).groupby(codes).agg(["min", "max"])
+    return (spans["max"] - spans["min"]).sum() <= np.ptp(clock)
 
 
 def _use(

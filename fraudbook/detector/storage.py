@@ -4,6 +4,7 @@ import gzip
 import json
 import zlib
 from dataclasses import asdict, dataclass
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,8 @@ def write(path: Path, settings: dict[str, Any], learnt: Learnt) -> None:
     """Write a detector. It may replace an earlier one, and no other kind of file."""
     if path.is_file() and path.stat().st_size and not _starts_as_ours(path):
         raise ValueError(f"{path} exists, and is not a detector. Choose another name.")
+    if not isinstance(settings["random_state"], Integral):  # a generator has done its work
+        settings = settings | {"random_state": None}
     content = {
         "kind": KIND,
         "format": FORMAT,

@@ -103,7 +103,7 @@ class Recipe:
             itself = measures.AGREEMENT if column.pair else measures.ITSELF
             own = {column.name: itself} if column.as_is or column.levels else {}
             own |= {f"{column.name}.{measure}": words for measure, words in family.items()}
-            if found.keys() & own.keys():
+            if own.keys() & {*found, "base_value"}:
                 raise ValueError(f"The column {column.name!r} has a feature's name. Rename it.")
             found |= {name: (column.name, words) for name, words in own.items()}
         return found

@@ -47,7 +47,7 @@ class Detector(BaseEstimator):
     def __init__(
         self,
         delay_days: int = 7,
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | None = 0,
         trusted: Collection[str] = (),
         max_gap_days: float | None = None,
     ) -> None:
@@ -63,7 +63,10 @@ class Detector(BaseEstimator):
             raise ValueError(f"max_gap_days must be a number or None, not {self.max_gap_days!r}.")
         if isinstance(self.trusted, str):
             raise ValueError(f"trusted must be a list of columns, such as [{self.trusted!r}].")
-        rng = np.random.default_rng(self.random_state)
+        seed = self.random_state
+        if isinstance(seed, np.random.RandomState):
+            seed = seed.randint(2**31 - 1)
+        rng = np.random.default_rng(seed)
         training = TrainingSet(transactions, int(self.delay_days))
         notes = training.choose_columns(self.trusted, rng)
         recipe = training.recipe

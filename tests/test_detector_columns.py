@@ -27,6 +27,8 @@ def test_each_column_gets_its_use():
         "secure": (draw([True, False]), "number"),
         "deviceId": (draw(np.arange(40)), "identifier"),
         "orders_per_device": (draw(np.arange(9)), "number"),
+        "to_account_id": (draw(np.arange(500)), "identifier"),
+        "distance_from_merchant": (draw(np.arange(50)), "number"),
         "mcc": (draw([742, 5411, 5812]), "category"),
         "postcode": ("P" + draw(np.arange(900)).astype(str), "identifier"),
         "ordered": (TABLE["time"] - pd.to_timedelta(draw(np.arange(99)), "h"), "date"),

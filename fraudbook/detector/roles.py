@@ -20,7 +20,7 @@ IDENTIFIER_WORDS = re.compile(
 #: With one of these, its whole numbers are names and not quantities.
 CODE_WORDS = re.compile("code|mcc|bin|zip|postcode|type|category|country|state|region|mode")
 #: An earlier word may say that they are quantities after all, as in "orders per device".
-COUNT_WORDS = re.compile("per|count|n|num|since|days|age|on|from|to")
+COUNT_WORDS = re.compile("per|count|n|num|since|days|age|on|distance|km|miles")
 NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "boolean")
 #: A category's values are read directly if they are among this many, and on this many cards.
 MAX_LEVELS, MIN_CARDS = 60, 5

@@ -150,6 +150,11 @@ def may_be_rounded(times: np.ndarray) -> np.ndarray:
     return (times == times.astype("datetime64[m]")) | (seconds % 900 == 899)
 
 
+def identifier_text(value: object) -> str:
+    """Write an identifier in one way whatever its type, so that 77, 77.0 and "77" are one."""
+    return value if isinstance(value, str) else str(value).removesuffix(".0")
+
+
 def group_codes(identifiers: Any) -> np.ndarray:
     """Number identifiers from 0, lowest first. Each row with none is then a group of its own.
 
@@ -158,7 +163,7 @@ def group_codes(identifiers: Any) -> np.ndarray:
     codes, found = pd.factorize(pd.Series(identifiers, copy=False), size_hint=1024)
     names = np.asarray(found)
     if pd.api.types.infer_dtype(names) in ("mixed", "mixed-integer"):
-        names = np.array([n if isinstance(n, str) else str(n).removesuffix(".0") for n in names])
+        names = np.array([identifier_text(name) for name in names])
     ranks = pd.factorize(names, sort=True)[0]
     nameless = np.flatnonzero(codes < 0)
     np.take(np.append(ranks, 0), codes, out=codes, mode="wrap")
@@ -182,20 +187,24 @@ def identical_rows(X: Any) -> np.ndarray:
     return pd.factorize(pd.util.hash_pandas_object(rows, index=False))[0]
 
 
+def ties(repeats: np.ndarray) -> np.ndarray:
+    """Return the positions that equal a neighbour, given which of them equal the next."""
+    return np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
+
+
 def time_order(transactions: pd.DataFrame) -> np.ndarray:
     """Return the rows' positions by time. Ties fall by what was paid, and never by the label."""
     times = instants(transactions["time"])
     order = np.argsort(times, kind="stable")
-    repeats = np.diff(times[order].view(np.int64)) == 0
-    is_tied = (np.append(repeats, False) | np.append(False, repeats))[: len(order)]
-    tied = order[is_tied]
+    places = ties(np.diff(times[order].view(np.int64)) == 0)
+    tied = order[places]
     keys, rounded = [times[tied]], may_be_rounded(times[tied])
     for name in filter(transactions.__contains__, ("sequence", "card", "terminal", "amount")):
         column = transactions[name].iloc[tied]
         # A card's payments in one exact second keep their places, as 0.1.0's workshops assert.
         counts = name in ("sequence", "card") or rounded
         keys.append(np.where(column.notna() & counts, group_codes(column), -1))
-    order[is_tied] = tied[np.lexsort(keys[::-1])]
+    order[places] = tied[np.lexsort(keys[::-1])]
     return order
 
 

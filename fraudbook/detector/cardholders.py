@@ -22,10 +22,10 @@ def loyalty(values: np.ndarray, ordered: bool, cards: np.ndarray) -> float:
         strangers = 2 * np.mean(np.sort(values) * np.linspace(-1, 1, len(values)))
     else:
         strangers = 1 - np.sum((np.bincount(values) / len(values)) ** 2)
+    if strangers <= 1e-6:  # everybody has the same value
+        return 0
     steps = np.diff(values)[same_card]
-    return (
-        1 - np.mean(np.abs(steps) if ordered else steps != 0) / strangers if strangers > 1e-6 else 0
-    )
+    return 1 - np.mean(np.abs(steps) if ordered else steps != 0) / strangers
 
 
 def is_fixed(values: np.ndarray, cards: np.ndarray) -> bool:

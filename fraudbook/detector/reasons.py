@@ -7,6 +7,7 @@ import pandas as pd
 
 from fraudbook.features.columns import Recipe
 from fraudbook.privacy import mask_text
+from fraudbook.table import identifier_text
 
 #: The measures that tell of reported fraud, and those that tell of a card's spending.
 REPORTS = ("frauds", "risk", "run")
@@ -49,7 +50,7 @@ def _topic(feature: str, column: str) -> tuple[str, bool, bool]:
 
 def _spell(cell: object) -> str:
     fraction = isinstance(cell, float) and cell % 1
-    return mask_text(f"{cell:,.6g}" if fraction else str(cell).removesuffix(".0"))
+    return mask_text(f"{cell:,.6g}" if fraction else identifier_text(cell))
 
 
 def _wordings(value: float, column: str, days: int) -> dict[str, object]:

@@ -11,7 +11,7 @@ from fraudbook.detector.roles import choose_columns
 from fraudbook.features.columns import Column, Recipe, field, plain_values, take, to_plain
 from fraudbook.features.general import general_features
 from fraudbook.labels import DAY, share_reported
-from fraudbook.table import as_times, check_table
+from fraudbook.table import as_times, check_table, ties
 
 MEMORY_DAYS = 60
 FEWEST = 5  # of each class
@@ -91,11 +91,10 @@ def _canonical_order(
 ) -> np.ndarray:
     """Sort by time and then by contents, so that a seed draws the same rows from any order."""
     order = np.argsort(plain["time"], kind="stable")
-    repeats = np.diff(plain["time"][order].view(np.int64)) == 0
-    is_tied = np.append(repeats, False) | np.append(False, repeats)
-    tied = order[is_tied]
+    places = ties(np.diff(plain["time"][order].view(np.int64)) == 0)
+    tied = order[places]
     keys = [plain[name][tied] for name in ("time", "sequence", "value", "card")]
     if "terminal" in table:
         keys.append(plain_values(table[["terminal"]].iloc[tied], Column("terminal", "identifier")))
-    order[is_tied] = tied[np.lexsort([fraud[tied], *keys[::-1]])]
+    order[places] = tied[np.lexsort([fraud[tied], *keys[::-1]])]
     return order

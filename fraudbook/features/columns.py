@@ -9,7 +9,7 @@ import pandas as pd
 
 from fraudbook.features import measures
 from fraudbook.labels import label_columns
-from fraudbook.table import TRUTH, as_floats, as_times, check_table, instants
+from fraudbook.table import TRUTH, as_floats, as_times, check_table, identifier_text, instants
 
 #: Columns of a table as NumPy arrays. Each identifier or category is its `fingerprints`.
 Plain = dict[str, np.ndarray]
@@ -170,9 +170,7 @@ def plain_values(table: pd.DataFrame, column: Column) -> np.ndarray:
 def fingerprints(values: pd.Series, synonyms: Mapping[str, int] | None = None) -> np.ndarray:
     """Return a 64-bit hash of each value, the same in any table. 77, 77.0 and "77" are one."""
     codes, found = pd.factorize(values)
-    names = [
-        name if isinstance(name, str) else str(name).removesuffix(".0") for name in found.tolist()
-    ]
+    names = [identifier_text(name) for name in found.tolist()]
     if synonyms:
         names = [str(synonyms.get(name.lower(), name)) for name in names]
     hashes = pd.util.hash_array(np.array(names, dtype=object), categorize=False)

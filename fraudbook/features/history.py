@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fraudbook.table import instants, may_be_rounded
+from fraudbook.table import instants, may_be_rounded, ties
 
 
 class History:
@@ -44,7 +44,7 @@ class History:
     def _settle_ties(self, table: pd.DataFrame) -> None:
         times = self._times[self._ranks]
         repeats = (times[1:] == times[:-1]) & (self._codes[1:] == self._codes[:-1])
-        self._tied = tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
+        self._tied = tied = ties(repeats)
         rows = self._order[tied]
         keys = [self._codes[tied], times[tied]]
         if "sequence" in table:

@@ -523,8 +523,8 @@ Markdown(trust)
 
 # %% [markdown]
 # In the example, the expected saving catches fewer frauds than the score does and saves more money,
-# because it lets go of those that are too small to repay a check. If small frauds cost you more than
-# their amounts, as when they test a card for a large one, lower the price of an alert in `COSTS`.
+# from fewer alerts. It never checks a payment that is smaller than the price of a check. If small frauds
+# cost you more than their amounts, as when they test a card for a large one, lower that price in `COSTS`.
 
 # %% tags=["claim"]
 if not PATH:

@@ -15,10 +15,10 @@ UNPINNED := --nbval-lax -W default::DeprecationWarning -W default::PendingDeprec
 COMPILE := $(BIN)/uv pip compile pyproject.toml --universal --python-version 3.11 \
 	--no-annotate --no-header --quiet
 
-.PHONY: book test lab run lint data deep browser-test reference-test wheel-test colab-test \
+.PHONY: book test lab edit run lint data deep browser-test reference-test wheel-test colab-test \
 	newest-test release-check bench reference replicate pins
 
-book: $(READY)  ## Build the site from the stored outputs
+book: $(READY)  ## Build the site, the PDF, the EPUB and the slides from the stored outputs
 	rm -rf _build/html _build/.doctrees _build/jupyter_execute
 	$(BIN)/jupyter-book build . --warningiserror --keep-going --quiet
 	@echo "Open _build/html/index.html in a browser."
@@ -26,7 +26,10 @@ book: $(READY)  ## Build the site from the stored outputs
 test: $(READY)  ## Run the tests, and every chapter against its stored outputs
 	$(BIN)/pytest $(TEST_OPTIONS)
 
-lab: $(READY)  ## Open the chapters in JupyterLab
+lab: $(READY)  ## Open your own copies of the chapters; for a fresh one, add REFRESH=3
+	$(BIN)/fraudbook lab $(if $(REFRESH),--refresh $(REFRESH))
+
+edit: $(READY)  ## For contributors: open the chapters' paired sources in JupyterLab
 	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks
 
 run: $(READY)  ## Execute the chapters and store their outputs; for one, add CHAPTER=03

@@ -1,7 +1,9 @@
 title: Fraudbook
 author: the Fraudbook authors
 copyright: "2026"
-logo: ""
+logo: book/_static/icon.png
+html:
+  favicon: book/_static/icon.png
 
 repository:
   # The repository's address. Setting it turns on the repository and launch buttons.
@@ -10,7 +12,7 @@ repository:
 
 only_build_toc_files: true
 # only_build_toc_files does not look inside dot-folders such as .venv.
-exclude_patterns: [".*", _build, "**.ipynb_checkpoints"]
+exclude_patterns: [".*", _build, "my-*", "**.ipynb_checkpoints"]
 
 execute:
   execute_notebooks: "off"
@@ -20,20 +22,18 @@ parse:
 
 sphinx:
   recursive_update: true
-  extra_extensions: [sphinx.ext.autodoc, sphinx-mathjax-offline]
-  local_extensions:
-    chapter_pages: book/_ext
-    gathered_results: book/_ext
-    repository_buttons: book/_ext
+  extra_extensions: [sphinx.ext.autodoc, sphinx-mathjax-offline, fraudbook_press.site]
   config:
     language: en_GB
     html_static_path: [book/_static]
     html_css_files: [book.css]
-    html_js_files: [book.js]
+    html_js_files: [book.js, search.js]
+    templates_path: [book/_templates]
     html_show_copyright: false
     html_theme_options:
       # Otherwise the search box is doubled, and the menu button is dead on phones.
       navbar_persistent: []
+      logo: {text: Fraudbook}
     myst_heading_anchors: 3
     myst_linkify_fuzzy_links: false
     nb_render_markdown_format: myst
@@ -46,5 +46,3 @@ sphinx:
     autodoc_default_options:
       # scikit-learn adds these to every estimator.
       exclude-members: set_fit_request, set_score_request
-    # Plotly's own output type is for JupyterLab. The site shows the HTML stored beside it.
-    suppress_warnings: [mystnb.unknown_mime_type]

@@ -56,6 +56,7 @@ parts:
       - file: notebooks/30_drift_and_retraining
       - file: notebooks/31_going_live
       - file: book/self_test_7
+      - file: book/capstone
   - caption: Reference
     chapters:
       - file: book/pitfalls

@@ -1,14 +1,27 @@
-"""Each chapter's running time. Name chapters, as in `03 20`, to time only those again."""
+"""Each chapter's time and memory. Name chapters, as in `03 20`, to measure only those again."""
 
 import sys
 import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 
 import pandas as pd
+import psutil
 
 from benchmarks.record import RESULTS, record
 from fraudbook.sources import benchmark_results
 from tools.chapters import choose, require
 from tools.run_chapters import run_and_store
+
+
+def peak_gigabytes_during(run: Future) -> float:
+    """Return the most memory that the kernel and its workers held together, sampled as they ran."""
+    peak = 0
+    while wait([run], timeout=0.05).not_done:
+        with suppress(psutil.NoSuchProcess):
+            children = psutil.Process().children(recursive=True)
+            peak = max(peak, sum(child.memory_info().rss for child in children))
+    return peak / 1e9
 
 
 def main() -> None:
@@ -20,11 +33,18 @@ def main() -> None:
         rows = {int(row["chapter"].split(".")[0]): row for row in earlier}
     for script in scripts:
         number, started = int(script.name[:2]), time.perf_counter()
-        title = run_and_store(script).cells[0].source.splitlines()[0].lstrip("# ")
+        with ThreadPoolExecutor(1) as pool:
+            run = pool.submit(run_and_store, script)
+            peak = round(peak_gigabytes_during(run), 2)
+        title = run.result().cells[0].source.splitlines()[0].lstrip("# ")
         seconds = round(time.perf_counter() - started)
-        rows[number] = {"chapter": f"{number}. {title}", "seconds": seconds}
-        print(f"{script.stem}: {seconds} s", flush=True)
-    total = {"chapter": "The whole book", "seconds": sum(row["seconds"] for row in rows.values())}
+        rows[number] = {"chapter": f"{number}. {title}", "seconds": seconds, "peak GB": peak}
+        print(f"{script.stem}: {seconds} s, {peak} GB", flush=True)
+    total = {
+        "chapter": "The whole book",
+        "seconds": sum(row["seconds"] for row in rows.values()),
+        "peak GB": max(row["peak GB"] for row in rows.values()),
+    }
     record("chapters", pd.DataFrame([*(rows[number] for number in sorted(rows)), total]))
 
 

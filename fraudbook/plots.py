@@ -76,7 +76,8 @@ def show(figure: Figure | Axes, alt: str) -> None:
             dates.formats[2] = dates.zero_formats[2] = "%d %b"
             dates.offset_formats[2] = "%Y"
     png = io.BytesIO()
-    whole.savefig(png, format="png", dpi=150, metadata={"Software": None})
+    # That is about 300 dots an inch at the size that the print edition gives a figure.
+    whole.savefig(png, format="png", dpi=240, metadata={"Software": None})
     plt.close(whole)
     metadata = {"image/png": {"alt": alt, "width": round(whole.get_figwidth() * 100)}}
     display({"image/png": png.getvalue(), "text/plain": alt}, metadata=metadata, raw=True)

@@ -541,7 +541,7 @@ fb.claim(abs(change["accuracy"]) < 0.05, "and accuracy hardly registers it")
 #   alert. A longer list has higher recall and lower precision.
 # - With rare fraud, doing nothing is 99% accurate. Ask for precision and recall.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: how many analysts?** The head of fraud asks whether to go from 100 checks a day to
 # 200. Use `week` to count the frauds that each further hundred checks would find. What would you
 # tell her, and what else would you want to know first?

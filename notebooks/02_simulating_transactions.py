@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="The simulated bank has three kinds of fraud: every amount over €220, every payment at a compromised terminal for 28 days, and a third of the payments on a compromised card for 14 days, at five times the usual amount. A smaller world has a higher fraud rate, so its scores flatter."
 # # Simulating transactions
 #
 # Where do you get card payments to learn on, when no bank will give you any? You make them. A few
@@ -79,7 +79,7 @@ def in_reach(card, terminals):
     return terminals.index[distance <= REACH].to_numpy()
 
 
-# %% tags=["remove-input", "slide"]
+# %% tags=["remove-input", "slide", "cover"]
 fig, ax = plt.subplots(figsize=(7, 4.2))
 for card in cards.itertuples():
     ax.add_patch(plt.Circle((card.x, card.y), REACH, color=fb.PALETTE[0], alpha=0.07))

@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="Each payment has 15 baseline features: its amount and time, and counts and means over its card's and its terminal's last 1, 7 and 30 days. A feature may use only what the bank knew at the time, so a terminal's share of fraud ends one label delay ago."
 # # Features
 #
 # How can a model tell that a payment is unusual, when it sees only one row at a time? We write the
@@ -406,7 +406,7 @@ with_other_fraud = transactions.loc[transactions["scenario"].isin([1, 3]), "term
 terminal = began[(began >= "2018-07-08") & ~began.index.isin(with_other_fraud)].idxmin()
 visits = transactions[transactions["terminal"] == terminal]
 
-# %% tags=["remove-input", "slide"]
+# %% tags=["remove-input", "slide", "cover"]
 fig, ax = plt.subplots()
 for table, name, colour, line in [
     (features, f"risk, {DELAY}-day delay", fb.PALETTE[0], "-"),
@@ -591,7 +591,7 @@ fb.claim(used < honest, "It can also cost something real")
 #   should change.
 # - A leak flatters a model offline, even when the test comes after the training.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: what is a faster label worth?** The bank could text its customers about every
 # payment, and so learn the truth in half the time. Use `fit_models` and `fold_aps` to estimate the
 # gain in AP. Why is this not a leak, and what does the estimate leave out?

@@ -205,7 +205,7 @@ toy.rename_axis("alerts").round(2)
 # **precision-recall curve** plots precision against recall, and a good one hugs the top right.
 # scikit-learn does the walk for our three detectors.
 
-# %% tags=["slide"]
+# %% tags=["slide", "cover"]
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 fig, (left, right) = plt.subplots(1, 2, figsize=(7, 3.7))
@@ -343,7 +343,7 @@ def payment_interval(frauds):
 
 print(f"Recall {frauds['caught'].mean():.3f}, interval {payment_interval(frauds).round(3)}")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Frauds come in clusters, at one terminal or on one card. Drawing payments one by one therefore gives too narrow an interval. The *cluster bootstrap* draws whole terminals, each with all its payments."
 # ## Where people go wrong: resampling payments, not clusters
 #
 # That interval treats every fraud as a separate piece of evidence, and they are not. One compromised
@@ -445,7 +445,7 @@ fb.check(
 # %% tags=["solution", "claim"]
 fb.claim(card_width < by_terminal, "Cards give a narrower interval than terminals do")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="To compare two detectors, score both on the same resamples, and read the interval of their difference. If it excludes zero, the difference is *statistically significant*. If not, they may still differ. `fb.compare` does this, and calls the second case a tie."
 # ## Statistical significance: comparing two detectors
 #
 # Is the small tree's AP really lower than the logistic model's, or was it unlucky? AP depends on the
@@ -630,7 +630,7 @@ fb.claim(
     gain_width < np.ptp(unpaired.confidence_interval) / 2, "Pairing gives a far narrower interval"
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Analysts ring cardholders, so five alerts on one card are one call. *Card precision* (CP) is the share of each day's top cards that are fraudulent, leaving out those caught on an earlier day."
 # ## Card precision: judging the analysts' day
 #
 # The analysts have an **alert budget** of $k$ checks a day. **Precision at $k$** is the share of
@@ -701,7 +701,7 @@ fb.claim(
     "That is too generous. An analyst rings a cardholder",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="AP sees only the order of the scores. *Log-loss* and the *Brier score* also charge a model for wrong probabilities, and lower is better."
 # ## Log-loss and the Brier score: judging probabilities (optional)
 #
 # AUC and AP see only the order. Divide every score by ten and neither moves. But to weigh a risk
@@ -770,7 +770,7 @@ fb.claim(set(scores["full tree"]) == {0, 1}, "only ever says 0 or 1")
 fb.claim(0.6 < relative["Brier"] < 1.5, "puts that tree near the yardstick")
 fb.claim(relative["log-loss"] > 3, "far worse than knowing nothing")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Joining a precision-recall curve's points with straight lines flatters a model with few distinct scores. Use `average_precision_score`."
 # ## Where people go wrong: PR-AUC by the trapezoid rule (optional)
 #
 # The AUC is found by joining the ROC curve's points with straight lines, which is the **trapezoid
@@ -842,7 +842,7 @@ fb.claim(
     np.mean(noisy_aps) > tree["AP"], "adding mere noise to a coarse score tends to raise its AP"
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="The 95% is approximate, so do not make much of an interval that only just excludes zero."
 # ## Coverage: do the intervals keep their promise? (optional)
 #
 # A 95% confidence interval should capture the long-run value in 95% of weeks. The share in which it
@@ -941,7 +941,7 @@ fb.claim(
 # - From the optional sections: log-loss and the Brier score notice wrong probabilities, which AP
 #   cannot. And sum a precision-recall curve in steps, since the trapezoid rule flatters coarse scores.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 5: how long a trial?** The head of fraud wants to know the model's AP to within 0.03
 # either way. This exercise builds on the optional section on coverage, where `weeks` is a list of
 # weeks with their scores. Pool the first few of them, and use `fb.paired_bootstrap` to see how the

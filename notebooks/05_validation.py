@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="A fair test trains on the past, waits for the labels, and scores the weeks that follow. One such rehearsal is a fold. Choices are made on validation folds, and results reported on later test folds."
 # # Validation
 #
 # Your model goes live tomorrow. How well will it do? The usual way to find out is to shuffle the
@@ -252,7 +252,7 @@ estimates = {
 }
 delivered = history.loc[live_days]
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, axes = plt.subplots(1, 2, figsize=(7, 3.6), sharex=True, sharey=True)
 looks = [("o", fb.PALETTE[2]), ("x", fb.PALETTE[0]), ("s", fb.PALETTE[1])]
 for ax, name in zip(axes, models, strict=True):
@@ -426,7 +426,7 @@ fb.check(
 # %% tags=["solution", "claim"]
 fb.claim(their_ap["with IDs"] > honest_ap + 0.05, "Keeping time in order is not enough")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="The bank blocks a card once a fraud on it is reported, so catching such *known cards* again deserves no credit. `fb.PrequentialSplit` leaves them out of the scored week."
 # ## Where people go wrong: taking credit for blocked cards
 #
 # One part of the rehearsal is still missing. The bank blocks every card on which a fraud has been
@@ -534,7 +534,7 @@ fb.check(
     "Which is the last day whose labels have all arrived?",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="*Hyperparameters*, such as a tree's depth, are chosen before training. `GridSearchCV` cross-validates every combination that you list. Give it your own `cv` and `scoring`, and `refit=False`, or it will end by training on the test weeks too."
 # ## Hyperparameter search: `GridSearchCV`
 #
 # A model learns its *parameters*, such as its weights, from the data. Its **hyperparameters** are
@@ -644,7 +644,7 @@ fb.check(
 # The week that made the choice must stay out of the estimate, because its luck is part of the
 # reason that this candidate won. Nested cross-validation, below, applies that idea to every fold.
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="A search can use any score that you write as a function."
 # ## Searching on card precision (optional)
 #
 # A search finds what you ask it for. If the bank cares about the analysts' daily list, ask for
@@ -675,7 +675,7 @@ AP chooses a depth of {for_ap}, and card precision {"also " if for_ap == for_cp 
 about the whole order. Decide which score will make the choice before you look at either.
 """)
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="With no data to spare for test folds, run the whole search inside each fold."
 # ## Nested cross-validation (optional)
 #
 # What if you have too little data to set test folds aside? **Nested cross-validation** treats the
@@ -717,7 +717,8 @@ would claim {claimed}.
 # tree. When a few candidates differ widely, the same one keeps winning and there is little
 # selection bias to remove. It grows with the number of near-equal candidates, and as frauds get
 # fewer. [Chapter 12](12_swarm_selection.ipynb) meets it again.
-#
+
+# %% [markdown] tags=["not-taught"] recap="A plot of the score against the number of training rows shows whether more would help."
 # ## Learning curves: would more data help? (optional)
 #
 # A **learning curve** plots the score against the number of training rows. `learning_curve` trains
@@ -780,7 +781,7 @@ fb.claim(0.05 < tree_gap[-1] < tree_gap[0], "the gap narrows as the rows increas
 # - Give a hyperparameter search your own folds and your own score. Use `refit=False`, and then refit
 #   on rows that you choose.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: is more history better?** Our models learn from one week. Would two be better for
 # the logistic model? Say what you expect, and then decide without touching the test folds. Make
 # sure that both versions are scored on the same rows.

@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="A model adds up a *margin* $F$, the log-odds of fraud, and the sigmoid $\\sigma$ turns that into a probability $p$. Fitting lowers an *objective*: the log-loss, plus a penalty on large weights. The loss's *gradient* with respect to $F$ is the error $p - y$, and a *row weight* $\\omega_i$ counts a row that many times. Two other models meet us later: naive Bayes, which treats the features as independent, and the support vector machine (SVM), which seeks the widest gap between the classes."
 # # Linear models and their relatives
 #
 # What happens inside `predict_proba`? For logistic regression, naive Bayes and the support vector
@@ -548,7 +548,7 @@ ring, is_inner = make_circles(120, noise=0.08, factor=0.4, random_state=SEED)
 ring_labels = 1 - is_inner
 mapped_svm = SVC(kernel="linear", C=10, tol=1e-8).fit(phi(ring), ring_labels)
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 kinds = [(1, "fraud", fb.FRAUD, "x"), (0, "genuine", fb.GENUINE, "o")]
 lines = {"levels": [-1, 0, 1], "colors": "k", "linestyles": [":", "-", ":"], "linewidths": 1.1}
 fig, (left, right) = plt.subplots(1, 2, figsize=(7, 3.9))

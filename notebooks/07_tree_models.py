@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="A decision tree asks yes-or-no questions about a payment, and gives one value for each leaf. XGBoost adds up many small trees, each fitted to the errors of those before, and their sum is the log-odds of fraud."
 # # Trees, forests and boosting
 #
 # Much of what an analyst knows sounds like a rule: "over €200, or at a terminal with a bad week
@@ -85,7 +85,7 @@ features, and allowed two questions a payment, a decision tree asks whether the 
 # If we give such a tree only two features, we can draw all of it. (Most payments have a risk of
 # exactly zero, so the points are shaken up and down a little.)
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 pair = names.get_indexer(["amount", "terminal_risk_7d"])
 drawn = DecisionTreeClassifier(max_depth=2, random_state=SEED).fit(X_train[:, pair], y_train).tree_
 fig, ax = plt.subplots(figsize=(7, 4))
@@ -163,7 +163,7 @@ ours = box_rates(weighted.tree_, X_train, y_train, weights, X_valid)
 assert_allclose(ours, weighted.predict_proba(X_valid)[:, 1], atol=1e-6)
 print(f"Formula and library agree on all {len(ours):,} payments.")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="A tree tries every threshold of every feature, and keeps the split that leaves the purest boxes. Then it does the same inside each half, and never looks back."
 # ### Gini impurity: choosing a split
 #
 # A good box is nearly all fraud or nearly all genuine. The **Gini impurity** $2p(1-p)$ measures the
@@ -485,7 +485,7 @@ fb.check(
 # the order of its rows. The five trees were one tree five times over. An average helps only as far as
 # its members differ.
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="A *random forest* is bagging in which each split may use only a few features, drawn at random. That makes the trees less alike, and each a little weaker."
 # ## Random forests: making the trees less alike
 #
 # How far can averaging go? Say that each tree's score for a payment has variance $v$, and that any
@@ -643,7 +643,8 @@ fb.show(
 
 # %% [markdown]
 # $F_0$ is the starting margin, and $f_m(x)$ is the value of the leaf that $x$ reaches in tree $m$.
-#
+
+# %% [markdown] tags=["not-taught"] recap="*XGBoost* is gradient boosting in which a leaf moves the margin by $-G / (H + \\lambda)$. Here $G$ adds up its rows' errors $p - y$, $H$ adds up their $p(1 - p)$, and $\\lambda$ is a penalty. Where probabilities are tiny the steps can be wild, so the book starts every row at one half, with `base_score=0.5`."
 # ## XGBoost: how far should each leaf move?
 #
 # The residuals say which way to go, but they are differences of probabilities, and a leaf must hold

@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="k-NN scores a payment by the share of fraud among its nearest training rows. An MLP is a small neural network: a logistic regression on features that it learns. Both need standardised features."
 # # Neighbours and networks
 #
 # Must we tell a model what shape fraud has, a straight line or a set of boxes? The two models in
@@ -239,7 +239,7 @@ fb.check(
 # features, before and after standardising. (The points at a risk of zero are spread downwards, to
 # show how many there are. The titles count the votes, since rings can overlap.)
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 pair = features.columns.get_indexer(["amount", "terminal_risk_7d"])
 spots, payment = raw_train.to_numpy()[:, pair], np.array([60, 0.8])
 shown = spots.copy()

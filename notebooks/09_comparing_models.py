@@ -297,7 +297,7 @@ AP for an alert list, and log-loss when the probabilities themselves will be use
 [chapter 15](15_thresholds_and_money.ipynb).
 """)
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 2: successive halving.** A poor candidate is often plainly poor after one fold, so why
 # give it more? **Successive halving** drops the worse candidates after each cheap trial. Replay one
 # round of it on the forest's rows of `fits`. Keep the best two candidates by fold 1, and choose
@@ -490,13 +490,13 @@ fb.compare(equal_rows, seed=SEED)[["AP", "gain", "gain low", "gain high"]].round
 # believe a gap of a few hundredths. Nor is levelling down the same as levelling up: two models need
 # not gain alike from more rows.
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Different models catch different frauds. Trees find the large amounts, and linear models the amounts that are large for their card. At compromised terminals the leaders all catch about the same share."
 # ## Recall by scenario: which frauds does each model catch?
 #
 # A single score hides where a model is strong. Here is the share of each scenario's frauds that
 # reaches the day's top hundred payments.
 
-# %% tags=["neural", "slide"]
+# %% tags=["neural", "slide", "cover"]
 recall = {name: fb.recall_by_scenario(rows, rows["score"]) for name, rows in predictions.items()}
 recall = pd.DataFrame(recall).T.loc[means.index].rename(columns=fb.SCENARIOS)
 ax = fb.plot_heatmap(recall.rename_axis(columns=None), "Recall at 100 alerts a day", vmin=0.4)
@@ -524,7 +524,7 @@ fb.claim(
 fb.claim(large["XGBoost"] > 0.9 and card["XGBoost"] > card.max() - 0.1, "XGBoost does well on both")
 fb.claim(np.ptp(terminal.iloc[:5]) < 0.07, "the leading models all catch about the same share")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="A search can train on every fraud and a sample of the genuine rows. That inflates the probabilities until the odds are multiplied by the share that was kept. Report only on whole weeks."
 # ## Making a search cheap by sampling (optional)
 #
 # The cost of a search is candidates times folds times the cost of one fit. We have kept the
@@ -691,7 +691,7 @@ fb.claim(
     "A sample rich in fraud has a wider spread of amounts and terminal risks",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="A model on its defaults can look far worse than it is, as an SVM with a sigmoid kernel does here."
 # ## Tuning the SVM's kernels: `gamma`, `degree` and `coef0` (optional)
 #
 # Our SVM was linear. A kernel lets its boundary bend, and brings hyperparameters of its own.
@@ -805,7 +805,7 @@ fb.claim(rescue > 0.1, "An untuned model can look far worse than it is")
 # - Search on samples if you must, but report on whole weeks. Undersampling inflates every
 #   probability until you correct it.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 5: speak for a loser.** Choose a model from the bottom half of the table, and make the
 # best case that the contest was unfair to it. Test your case on `validation_folds`. If you turn out
 # to be right, what may you do about it, now that you have seen the test weeks?

@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="Permutation importance is the average precision that a fitted model loses when one column is shuffled. It shows what that model leans on, and correlated columns can mislead it."
 # # Permutation importance
 #
 # A model ranks payments well, but what is it looking at? To find out, we shuffle one feature at a
@@ -180,7 +180,7 @@ fb.check(
 # The mended figure may still miss the whole week's by several hundredths. That is the luck of the
 # sample, in which one false alarm counts for 33, and more shuffles will not remove it.
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="All nine models lean on the amount and on the terminal's risks. XGBoost also leans heavily on the card's usual amount, `card_mean_30d`. From here on, `fb.shuffle_importance` does the shuffling, on a weighted sample of the rows."
 # ## Importance across nine models
 #
 # Each repeat takes fifteen passes over the week, which is slow for a forest or k-NN.
@@ -273,7 +273,7 @@ X_invented = shuffle(X_valid, ["card_mean_30d"], rng)
 counts = pd.DataFrame({"real week": oddities(X_valid), "shuffled": oddities(X_invented)})
 counts
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, axes = plt.subplots(1, 2, figsize=(7, 3.6), sharex=True, sharey=True)
 for ax, title, week in [(axes[0], "The real week", X_valid), (axes[1], "Shuffled", X_invented)]:
     for label, kind, colour, size in [(0, "genuine", fb.GENUINE, 1), (1, "fraud", fb.FRAUD, 5)]:
@@ -491,7 +491,7 @@ fb.check(
 # %% tags=["solution", "claim"]
 fb.claim(refit_loss < by_ap["card_mean_30d"] / 2, "to the other windows, and loses far less")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Shuffling a group of features costs recall mostly in the scenarios whose rules use it."
 # ## Checking against the simulator's rules
 #
 # With real data the story would end here. But we wrote this world's rules in
@@ -583,7 +583,8 @@ from {intact:.2f} to {intact - weekly_risk["by AP"]:.2f}, yet cost it only
 # Missing every fraud would cost about 0.01 of accuracy at most, so the only way for a feature to
 # look important is for its shuffle to set off false alarms. That is why accuracy favours
 # `card_mean_30d`, whose shuffle makes honest payments look stolen.
-#
+
+# %% [markdown] tags=["not-taught"] recap="On training rows, even a column of noise looks important. A tree's own `feature_importances_` is measured there too, so use held-out weeks."
 # ## Where people go wrong: training rows and `feature_importances_`
 #
 # To expose two more mistakes we plant a feature of pure noise, and grow a tree with no limit on its
@@ -685,7 +686,7 @@ fb.claim(coin_importance < impurity["noise"] / 2, "the noise loses most of its c
 # - To learn whether you need a feature, refit without it, and without its family. Features that can
 #   each be dropped may not all be dropped.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: a leaner detector.** The bank pays for every feature that it computes, and asks you
 # for a list of six or fewer. Choose them, using validation weeks only, and say which kind of
 # importance you relied on. Then compare your XGBoost with the full one on `fb.TEST`. What might

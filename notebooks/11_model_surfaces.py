@@ -88,7 +88,10 @@ def slice_of(model, across, up):
 
 # %% [markdown]
 # Each model gets two features that it leans on heavily, the pair in `fb.TOP_FEATURES`. Here are all
-# nine. Choose a model from the menu, and drag the surface to turn it.
+# nine.
+
+# %% [markdown] tags=["screen-only"]
+# Choose a model from the menu, and drag the surface to turn it.
 
 # %% tags=["neural"]
 slices = {name: slice_of(model, *fb.TOP_FEATURES[name]) for name, model in models.items()}
@@ -384,7 +387,7 @@ fb.claim(
 # %%
 common = {name: slice_of(model, "amount", "card_mean_30d") for name, model in models.items()}
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, axes = plt.subplots(3, 3, figsize=(7, 6.4), sharex=True, sharey=True)
 for ax, (name, grid) in zip(axes.flat, common.items(), strict=True):
     bands = contour(ax, grid, name)

@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="A particle swarm searches with several candidates at once. At each move, every one is pulled towards its own best position and the best that any has found."
 # # Choosing features with a swarm
 #
 # Fifteen features can be combined in 32,767 ways, and thirty in more than a billion. How do you
@@ -334,7 +334,7 @@ positions, scores = particle_swarm(ap_of_coefficients, bounds, PARTICLES, n_move
 packaged = fb.particle_swarm(ap_of_coefficients, bounds, PARTICLES, n_moves=12, seed=SEED)
 assert np.array_equal(positions, packaged[0]) and np.array_equal(scores, packaged[1])
 
-# %% tags=["remove-input", "slide"]
+# %% tags=["remove-input", "slide", "cover"]
 ticks = np.linspace(*bounds[0], 19)
 surface = np.array([[ap_of_coefficients([b1, b2]) for b1 in ticks] for b2 in ticks])
 fig, axes = plt.subplots(1, 3, figsize=(7, 3.1), sharex=True, sharey=True)

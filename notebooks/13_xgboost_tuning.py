@@ -92,7 +92,7 @@ watched.fit(X_grow, y_grow, eval_set=[(X_grow, y_grow), (X_stop, y_stop)], verbo
 on_grow = pd.DataFrame(watched.evals_result()["validation_0"])
 on_stop = pd.DataFrame(watched.evals_result()["validation_1"])
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, axes = plt.subplots(1, 2, figsize=(7, 3.2))
 for ax, metric in zip(axes, ["logloss", "aucpr"], strict=True):
     ax.plot(on_grow[metric], label="rows that grow the trees")
@@ -218,7 +218,7 @@ fb.claim(
     "waiting for the training loss to rise, which it never does",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="From here on, each fit in a search uses a *hard sample*: every fraud, the genuine payments that look most like them, and a weighted few of the rest. Every AP still comes from a whole week."
 # ## Making each fit cheap
 #
 # A search means hundreds of fits. So from here on, inside each fold, we keep every fraud, the
@@ -242,7 +242,7 @@ def fit_on_sample(model, train, sample):
 samples = draw_samples(folds, SEED)
 print(f"The last fold fits on {len(samples[-1][0]):,} of its {len(y_train):,} rows.")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Choosing the number of rounds on the rows that give the score flatters it by a little, and always in the same direction."
 # ## Where people go wrong: stopping on the rows that score
 #
 # It is tempting to pass the validation fold as `eval_set` and report its score at the best round.
@@ -283,7 +283,7 @@ flatters the model by a little: it reports an area under the precision-recall cu
 # %% tags=["claim"]
 fb.claim(0.0005 < optimism.mean() < 0.02, "on the scored rows flatters the model by a little")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Shallow trees are too stiff to follow the pattern, which is *bias*. Deep ones learn something different from each week, which is *variance*. Here there is little bias left beyond depth 3."
 # ## Tree depth: bias and variance
 #
 # A model can be wrong in two ways. It can be too stiff to follow the pattern, whichever week it
@@ -523,7 +523,7 @@ In {budget} candidates, validation AP went from {staged.table["validation"].iloc
 in each stage. Those {budget} candidates are the **budget** that each rival will get.
 """)
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Three rivals vary all nine hyperparameters at once. Random search draws blindly, Optuna learns from its trials where to look next, and a swarm moves several candidates together."
 # ## Random search, Optuna and a particle swarm
 #
 # A staged search never goes back, so it can miss two hyperparameters from different groups that
@@ -616,7 +616,7 @@ def swarm_search(seed, fold_samples):
     return tried[:budget]
 
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="With the same small budget and several seeds, the four methods finish close together, and none gains much over the untuned candidate. Choose one by convenience."
 # ## Four search methods at an equal budget
 #
 # One run of a search is one throw of the dice, so each method runs with several seeds. A seed sets
@@ -839,7 +839,7 @@ fb.claim(
     "On a small budget, the four search methods end close together",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="By default XGBoost starts every payment at the fraud rate. The loss is nearly flat there, so the first trees overshoot. `base_score=0.5` keeps their steps short."
 # ## Where people go wrong: starting from the fraud rate
 #
 # Before its first tree, XGBoost gives every payment the same probability $p$, and today it uses the
@@ -974,7 +974,7 @@ fb.claim(
     "`base_score` and `max_bin` can each cost AP at their defaults",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="A lower learning rate needs more rounds, and can need more patience."
 # ## Learning rate and patience (optional)
 #
 # A small learning rate takes small steps, so it needs more rounds, and any stretch without progress
@@ -1011,7 +1011,7 @@ fb.claim(
     "A lower learning rate costs rounds, and can need more patience",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="A search that files each finished fit can carry on after it is killed."
 # ## Checkpoints: when a search takes all night (optional)
 #
 # On a bank's data a search can run for hours, and sooner or later one will be killed. Our staged
@@ -1050,7 +1050,7 @@ fb.claim(
 # - With rare fraud, `base_score` and `max_bin` can each cost AP at their defaults. Check them before
 #   you tune anything.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 5: a contest that TPE should win.** Change `SPACE` and `budget` so that you expect TPE
 # to beat random search, and write down why before you run it. How many seeds would you need to show
 # a lead of 0.005?

@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="Weighting the frauds, or training on fewer genuine rows, rarely improves a well-configured model's ranking, and it inflates the probabilities. *Prior correction* divides the odds by the same factor again. A model is *calibrated* if one in ten of the payments that it scores 0.1 is fraud."
 # # Imbalance and calibration
 #
 # Fewer than one payment in a hundred is fraud, and the usual advice is to even up the classes
@@ -178,7 +178,7 @@ fb.check(
 # which teaches it nothing about real ones. The counts have the same flaw. imbalanced-learn's
 # `SMOTENC` lets you name the features that are categories, and does not blend those.
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="*Random undersampling* keeps every fraud and as many genuine rows. *Hard undersampling* makes sure to keep the most suspicious ones. The book's scatter plots show hopeless frauds, at terminals with no report yet, which look just like genuine payments. SMOTE breeds about a hundred more from each."
 # ## Undersampling: throw genuine rows away
 #
 # **Random undersampling** balances from the other side. It keeps every fraud, and draws the same
@@ -217,7 +217,7 @@ print(f"{len(y_hard):,} rows are left")
 # %% [markdown]
 # Here is what each sampler hands to the model, seen through two of the 15 features.
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 samples = {
     "Untreated": (X_train, y_train),
     "SMOTE": (X_smote, y_smote),
@@ -264,7 +264,7 @@ fb.claim(
 )
 fb.claim(70 < imbalance < 150, "breeds about a hundred more")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="A fraud and a genuine payment that are each other's nearest neighbour form a *Tomek link*. Cleaning drops the genuine one."
 # ## Cleaning with Tomek links (optional)
 #
 # A **cleaning method** takes the opposite view of hard rows: they blur the boundary, so remove
@@ -300,7 +300,7 @@ def drop_tomek_links(X, y):
 
 assert np.array_equal(drop_tomek_links(X_few, y_few)[0], X_clean)
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="*Balanced bagging* gives each member of an ensemble its own undersample, and averages them."
 # ## Balanced ensembles: undersample many times
 #
 # Undersampling wastes most of the genuine rows. An ensemble can win some back by giving each of
@@ -459,7 +459,7 @@ fb.claim(
 )
 fb.claim((elsewhere["holds"][2:4] == "yes").all(), "Rebalancing helps neither logistic regression")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="What class weights cost varies widely with the training week, so judge a treatment on several."
 # ## The luck of the training week (optional)
 #
 # Those confidence intervals cover the luck of the test rows, and not that of training. How much
@@ -524,7 +524,7 @@ fb.claim(
     "The cost of class weights varied widely with the training week",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Rebalancing raises recall at a threshold of 0.5 by raising more alerts. A lower threshold does the same with no retraining."
 # ## Where people go wrong: crediting the treatment with the recall
 #
 # Why else is rebalancing so popular? `predict` raises an alert at a score of 0.5, and a rebalanced
@@ -762,7 +762,7 @@ print(f"{true_chance:.3f}: the payment is probably genuine")
 # %% tags=["check"]
 fb.check(true_chance, 9 / 59, "What does each treatment do to the odds?", tolerance=1e-3)
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="It fits a logistic regression to the model's margin, on held-out rows at the true fraud rate."
 # ### Platt scaling: learn a slope and a shift
 #
 # On the scale of log-odds, prior correction subtracts the constant $\ln \omega$. **Platt scaling**
@@ -806,7 +806,7 @@ def platt(held_out_scores, held_out_labels, new_scores):
 too_high = tripled.predict_proba(X_later)[:, 1]
 assert np.allclose(platt(too_high, y_later, too_high), library_scores, atol=0.02)
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="It fits a rising staircase in the same way, and needs more frauds."
 # ### Isotonic regression: learn any rising staircase
 #
 # **Isotonic regression**, which is `method="isotonic"`, assumes only that a higher score never
@@ -823,7 +823,8 @@ print(IsotonicRegression().fit_transform(range(10), in_order_of_score).round(2))
 # %% [markdown]
 # The staircase can take any shape, but it needs more frauds than Platt's two numbers do, and
 # payments on one step can no longer be told apart.
-#
+
+# %% [markdown] tags=["not-taught"] recap="Prior correction suits random undersampling, and corrects too much after SMOTE or class weights. The other two repair all three. No repaired model catches up with the one that was never treated."
 # ### Which repair works?
 #
 # We need three sets of rows, in order of time. Each model trains on our training week, its repair
@@ -947,7 +948,7 @@ fb.claim(
 #   it corrected too much. Platt scaling and isotonic regression learn the repair, from rows that the
 #   model has not seen.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: a gentler dose.** Full balance is only a convention. Try class weights of 1, 3, 10
 # and 100 on `logistic`, training on `X_train` and scoring on `X_later`. Is a small dose any use?
 # What would you need before you believed a small gain?

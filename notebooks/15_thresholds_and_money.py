@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="Give each outcome a price, and an alert is worth raising when its expected saving is positive: roughly, when the probability of fraud times the amount exceeds the cost of a check."
 # # Thresholds and money
 #
 # A model gives each payment a score, but the bank must say yes or no. Where should it draw the
@@ -192,9 +192,12 @@ fb.show(
 # further left. F1 knows nothing of this, and gives one answer for both. That answer happens to suit
 # our block's costs. It may even be the very same threshold, since few payments score near there.
 #
-# Try it yourself. The slider moves the queue's threshold over the four validation weeks, starting
-# from 0.5. Can you find the top of the curve? And how low has precision fallen when you get there?
-# (In JupyterLab, if the slider does not respond, choose *Run All Cells* from the *Run* menu.)
+# Here is the queue over the four validation weeks, as its threshold moves. Can you find the top of
+# the curve? And how low has precision fallen when you get there?
+
+# %% [markdown] tags=["screen-only"]
+# The slider starts from 0.5. In JupyterLab it moves only once you have run the chapter, with *Run All
+# Cells* from the *Run* menu.
 
 # %% tags=["hide-input"]
 HTML(fb.threshold_slider(validation["fraud"], validation["score"], validation["amount"], queue))
@@ -251,7 +254,7 @@ fb.check(
 # %% tags=["solution", "claim"]
 fb.claim(dear_threshold > cheapest["queue"], "needs more certainty, so the threshold rises")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="`TunedThresholdClassifierCV` makes the same sweep for any metric that you name."
 # ## The same in scikit-learn: `TunedThresholdClassifierCV`
 #
 # `TunedThresholdClassifierCV` wraps a classifier, tries a hundred thresholds, and keeps the best by
@@ -362,7 +365,7 @@ pd.DataFrame({action: break_even(examples, actions[action]) for action in action
 # A threshold above 1 means "never". The picture shows where the queue's two kinds of line fall
 # among one week's payments. Alerts are raised above a line.
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 week = validation[validation["fold"] == 1]
 euros = np.geomspace(1, 1200, 200)
 fig, ax = plt.subplots(figsize=(7, 4.2))
@@ -394,7 +397,8 @@ fb.show(
 # Costs can also go into training, as row weights, which is what **cost-sensitive learning** often
 # means. Chapter 14's class weights are its simplest form. Keeping the costs in the decision has two
 # advantages: the scores remain probabilities, and a new price needs no new model.
-#
+
+# %% [markdown] tags=["not-taught"] recap="A team of a fixed size checks each day's top payments. The smaller it is, the more it gains from ranking them by expected saving in place of score. The next section includes both rankings, each with the budget that saved the most on validation."
 # ## Alert budgets: a fixed number a day
 #
 # A threshold raises as many alerts as it likes, but a team has a fixed size. An **alert budget**
@@ -615,7 +619,7 @@ fb.claim(
     "nearly certain of most frauds that it finds",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="With our made-up costs the block saves more than the queue. A bank can also use both."
 # ## Choosing between a queue and a block
 
 # %% tags=["remove-input"]
@@ -660,7 +664,7 @@ fb.check(
     tolerance=1,
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="F1 counts a missed fraud of €2 and one of €900 alike, so the policy with the better F1 can save less."
 # ## Where people go wrong: treating F1 as money
 #
 # F1 counts a missed fraud of €2 and one of €900 alike, and weighs either about as much as a false

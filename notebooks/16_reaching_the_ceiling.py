@@ -1,4 +1,4 @@
-# %% [markdown]
+# %% [markdown] recap="In the first simulated world, XGBoost on 22 features of card and terminal behaviour came close to the best score that late labels allow. Its tools were the *as-of join*, which finds the last event known at a given time, and *ablation*, which retrains without a feature to see what it was worth."
 # # Reaching the ceiling
 #
 # Tuning and rebalancing have left our AP well short of 1. Is the rest within reach of a better
@@ -78,7 +78,7 @@ at_terminals = frauds[frauds["scenario"] == 2]
 days_in = (at_terminals["time"] - at_terminals["terminal"].map(began)).dt.days
 by_day = at_terminals.groupby(days_in)["missed"].agg(frauds="size", missed="sum").loc[:27]
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, ax = plt.subplots(figsize=(7, 3.2))
 ax.bar(by_day.index, by_day["frauds"], color=fb.PALETTE[1], label="caught")
 ax.bar(by_day.index, by_day["missed"], color=fb.PALETTE[2], label="missed")
@@ -318,7 +318,7 @@ fb.claim(
 )
 fb.claim(sharp > blurred + 0.05, "theft soon starts to look normal")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="A terminal's *run* is its unbroken series of reported frauds. Four features give its length, its age at least and at most, and how many of its frauds the cards cannot account for. With the three for the card, that makes seven."
 # ## Terminal features: runs of fraud
 #
 # The baseline's terminal risk is an average over a window, and averages are slow at both ends.
@@ -458,7 +458,7 @@ fb.claim(
     "Three tests find most of the frauds that the oracle sees, with few false alarms",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Retraining without some features shows what they add to the others. The seven new ones and the amount make a model of eight features, which does about as well as all 22."
 # ## Ablation: what is each feature worth?
 #
 # An **ablation** takes one part away, retrains, and measures the damage. Begin with two big cuts:
@@ -603,7 +603,7 @@ fb.claim(
     with_22 - with_15 > (top - with_15) / 2, "Features aimed at the errors closed most of the gap"
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="With noisy amounts, and compromised terminals that also take honest payments, both models score far lower. The new features still help."
 # ## A messier world: how much is fitting the simulator?
 #
 # We chose these features knowing how the simulator works, a luxury that no bank has. Our
@@ -738,7 +738,7 @@ fb.check(
 # - In a messier world the new features still help, but the score is far lower. Take the method to
 #   real data, and leave the scores behind.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: do we still need the old features?** In our simulator the 14 features in `old` added
 # next to nothing. Remove them in the messier world too, using `X_messy`, `messy` and `messy_folds`.
 # Which set would you take to a real bank, and why?

@@ -183,7 +183,7 @@ hour = (ulb["Time"] // 3600).astype(int)
 hourly = ulb["Class"].groupby(hour).agg(payments="size", frauds="sum")
 quiet = hourly["payments"] < hourly["payments"].median() / 2
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, axes = plt.subplots(2, figsize=(7, 4.2), sharex=True)
 counts = [hourly["payments"] - hourly["frauds"], hourly["frauds"]]
 for ax, count, (_, name, colour) in zip(axes, counts, CLASSES, strict=True):
@@ -323,7 +323,8 @@ fb.claim(85 < y_test.sum() < 115, "a test set holds only about a hundred frauds"
 # %% [markdown]
 # From here on we explore the training rows alone. Picking features by eye is a choice like any
 # other, and the test rows should have no say in it.
-#
+
+# %% [markdown] tags=["not-taught"] recap="The chapter's model is a logistic regression behind a scaler that stretches each column to run from −1 to +1. Both sit in a pipeline, so the scaler learns from the training rows alone."
 # ## Min-max scaling
 #
 # `Amount` runs to five figures, while the components mostly stay within a few units of zero.
@@ -411,7 +412,7 @@ fb.check(
 # would become −1, and every payment would get the same score. The scaler is part of the model, so
 # ship the whole pipeline.
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="The components are uncorrelated with each other. Fraud goes with low values of `V17`, `V14` and `V12`."
 # ## Correlation: which columns move together?
 #
 # A heat map shows every pair of columns at once. Look for features that repeat each other, and for
@@ -448,7 +449,7 @@ fb.claim(
     "Fraud goes with low values of `V17`, `V14` and `V12`",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="`SelectKBest` keeps the columns whose class means lie furthest apart, by the ANOVA F-score. A forest picks much the same few."
 # ## Ranking features: the F-score and `SelectKBest`
 #
 # We ask two judges. The **ANOVA F-score** (from "analysis of variance") takes one feature at a
@@ -727,7 +728,7 @@ fb.claim(
     "A paired comparison on the same folds is far sharper than one test AP",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="In ordinary folds, thousands of rows are scored by a model that has seen their exact copy. Here that leak is small, but only a clean split can show it."
 # ## Where people go wrong: letting duplicates straddle the split
 #
 # An ordinary stratified split knows nothing of duplicates. What could that leak buy? That depends

@@ -164,7 +164,7 @@ results = {name: out_of_fold(entrant(name), hard_folds) for name in tqdm(models)
 league = fb.compare(results, baseline="logistic", groups="group", seed=SEED)
 league[["AP", "gain", "gain low", "gain high", "worst fold", "best fold"]].round(3)
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 order = league["AP"].sort_values(ascending=False).index
 fig, (left, right) = plt.subplots(1, 2, figsize=(7, 3.8))
 fb.plot_intervals(league.loc[order], ax=left)

@@ -236,7 +236,7 @@ searches = [search(train, seed) for seed in tqdm(seeds)]
 for found in searches:
     print(*inputs[found.get_support()])
 
-# %% tags=["remove-input"]
+# %% tags=["remove-input", "cover"]
 fig, ax = plt.subplots(figsize=(7, 3.2))
 for number, found in enumerate(searches, start=1):
     label = f"search {number}: {found.support_.sum()} inputs kept"

@@ -96,7 +96,7 @@ fb.check(
     "Count rows, not groups. Two rows are duplicates if they have the same number in `groups`.",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="`gamma` and `reg_alpha` hold the training curve down, a class weight pushes it up, and the learning rate sets how fast it is travelled. We start from the write-up's hyperparameters with a higher rate, and each fold fits on a hard sample, as in chapter 13."
 # ## Curves by round: gamma, alpha, the class weight and the rate
 #
 # Before searching, look at what the hyperparameters do. We start where the write-up did, except that
@@ -286,7 +286,7 @@ limited = allowed["validation"].idxmax() if len(allowed) else candidates["gap"].
 chosen = {"tuned": best, "gap limited": limited}
 pd.DataFrame({name: tried[number] for name, number in chosen.items()}).drop("n_estimators")
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, ax = plt.subplots()
 left = min(0, candidates["gap"].min()) - 0.005
 ax.axvspan(left, MAX_GAP, color="#EEEEEE", zorder=0, label="within the limit")
@@ -357,7 +357,7 @@ fb.check(price_of_limit(1), 0.0, "What does a limit cost if it excludes nothing?
 # Never, on the validation folds: a limit only takes candidates away. A loose one costs little, but
 # you could only know that it was loose enough by looking at validation AP.
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Weighting the frauds by their rarity does little for validation AP, unless it loosens a model that was too stiff."
 # ## Class weights: should one fraud count for 578 payments?
 #
 # The usual advice sets `scale_pos_weight` to the number of genuine payments for each fraud, which is
@@ -396,7 +396,7 @@ fb.claim(
 )
 fb.claim(stiff_change["gap"] > 0.03, "and the gap comes back with it")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="The tuned candidate, the gap-limited one and the untuned model are scored on every fold of every repeat. Untuned means the classic defaults, with `base_score=0.5`."
 # ## Precision-recall curves across the folds
 #
 # Now the two chosen candidates meet the untuned model on every fold of every repeat. "Untuned" means
@@ -491,7 +491,8 @@ fb.claim(
 # %% [markdown]
 # A notch in the figure may be deeper than that, because a second genuine payment can follow at once.
 # With genuine payments at places 3 and 4, precision falls to $2/3$ and then to $2/4$.
-#
+
+# %% [markdown] tags=["not-taught"] recap="All three are then refitted on every training row, and score the test once."
 # ## The test: thresholds and confusion matrices
 #
 # Each model's threshold is the one with the best F1 on the first repeat's out-of-fold scores
@@ -749,7 +750,7 @@ fb.claim(gains_little, "Here tuning then gains little or nothing")
 # - Compare with a sound baseline, on scores, with a paired confidence interval. Here tuning then
 #   gains little or nothing.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 5: another week of tuning?** A colleague thinks that a much longer search would gain
 # 0.005 of AP. From the confidence interval of the tuned model's gain in `results`, estimate how many
 # test frauds it would take to show that. What would you do with the week?

@@ -514,7 +514,7 @@ errors = {"Narrow": narrow[0].error(X_held), "Wide": wide[0].error(X_held)}
 # draw, so we show its first two principal components ([chapter 17](17_real_data.ipynb)), and zoom
 # in on the middle of the cloud.
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 from sklearn.decomposition import PCA
 
 codes = narrow[0].layers(X_held)[2]

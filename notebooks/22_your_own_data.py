@@ -372,7 +372,7 @@ contest = fb.compare(results, baseline=rival, seed=SEED).assign(CP=means["CP"])
 summary = contest[["AP", "CP", "gain", "gain low", "gain high"]].round(3)
 summary
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 intervals = (
     fb.plot_intervals(contest).figure,
     "Test AP with 95% intervals for the rules and the detector. In the example, the detector lies far to the right of every rule.",
@@ -549,7 +549,7 @@ print(f"{small_saving:.2f}, so {'yes' if small_saving > 0 else 'no'}")
 small = pd.DataFrame({"score": [0.1], "amount": [40]})
 fb.check(small_saving, expected_saving(small).item(), "A check costs money even on a fraud.")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Score each week apart to see harm that has been done. Watch the features too, since they need no labels: the *population stability index* (PSI) says how far a column has moved. The report below includes both."
 # ## Drift: is the world changing under the model?
 #
 # **Drift** is a change over time in the payments, or in what fraud looks like. The direct check is
@@ -917,7 +917,7 @@ print(
 )
 print(f"The files are in {folder}." if ALERTS_FOLDER else "Set ALERTS_FOLDER to keep the files.")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="An empty label is not a zero. Filling it with one marks the model wrong for finding frauds that nobody has reported yet."
 # ## Where people go wrong: no label, so it must be genuine
 #
 # Most tools want a 0 or a 1 in every row, and `fillna(0)` is the quick way to oblige. But some of
@@ -998,7 +998,7 @@ fb.check(known_rate, scored["fraud"][~hidden].mean(), "What does it take an empt
 # - A saved detector gives the same scores tomorrow, if it is given the history.
 # - Mask identifiers wherever they are shown, and clear the outputs before you share a notebook.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: how many analysts?** Your manager asks what a smaller or a larger team would save.
 # Work out the daily saving for several budgets, ranking by expected saving. What would you tell them,
 # and what would you want to check first?

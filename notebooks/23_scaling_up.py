@@ -187,7 +187,7 @@ print(f"With the run-up, {restored.sum()} of {len(restored)} features equal the 
 # Without the run-up nothing fails, either: every row gets 15 plausible numbers. Here is what one of
 # them looks like.
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 days = summer["time"].dt.normalize()
 fig, ax = plt.subplots(figsize=(7, 3.2))
 for name, table in {"with a run-up": with_run_up, "each month alone": cut}.items():

@@ -37,7 +37,7 @@ KEEP = 0.2  # the share of genuine rows that a model trains on, to save time
 # **acquirer**, passes the request through a card network to the cardholder's bank, the **issuer**.
 # In this book, we are the issuer.
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, ax = plt.subplots(figsize=(7, 2.9))
 for x, party in enumerate(["Cardholder", "Merchant", "Acquirer", "Issuer (us)"]):
     ax.plot([x, x], [0.3, 5], color="#D5D5D5", zorder=0)
@@ -628,7 +628,7 @@ fb.check(
 #   of fraud to see what is missing.
 # - Fraud comes in attacks. Count only the money that comes after you could have acted.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: who are the false alarms?** `bank.truth["story"]` says what each honest customer was
 # doing. For each story, find the share of its payments in `test` that raise an alert. Which
 # look-alikes trouble this detector, and what column would help to clear them?

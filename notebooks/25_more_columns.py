@@ -110,7 +110,7 @@ assert np.allclose(ours, X.loc[some.index, ours.columns], equal_nan=True)
 # Does novelty tell fraud apart? We look at the summer's payments, and leave September and October
 # for the test.
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 summer = payments[payments["time"].between("2024-05-01", "2024-09-01")]
 uses = X.loc[summer.index].filter(like="_uses")
 is_new = (uses == 0).astype(float).where(uses.notna())
@@ -635,7 +635,7 @@ fb.claim(
 # - A column that is fixed for each card can act as its name. Only later weeks show whether it
 #   helps.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: who is still missed?** Give the analysts 20 alerts a day, and compare the recall of
 # each `scenario` under `final["XGBoost, from one half"]` and `final["chapter 16's features"]`.
 # Which kind of fraud gains the least from the new columns, and why?

@@ -607,7 +607,7 @@ endings = tests.drop_duplicates(["card", "device"], keep="last").sort_values("ti
 endings = endings[lengths[endings] == LENGTH]
 shown = payments.iloc[endings[0] - LENGTH + 1 : endings[0] + 1]
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, (upper, lower) = plt.subplots(2, figsize=(7, 4.2), sharex=True)
 back = np.arange(1 - LENGTH, 1)
 for label, name, colour in [(0, "genuine", fb.GENUINE), (1, "fraud", fb.FRAUD)]:

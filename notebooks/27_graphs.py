@@ -128,7 +128,7 @@ def draw(graph, ax, centre, size=45):
     ax.axis("off")
 
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 hub = with_device[with_device["reported"]].groupby("device")["card"].nunique().idxmax()
 corner = with_device[
     with_device["card"].isin(with_device.loc[with_device["device"] == hub, "card"])
@@ -451,7 +451,7 @@ fb.claim(
     "A young device that several cards share is a better sign of a ring than a large component",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="A walker that keeps jumping back to the reported cards spreads their risk along the edges, and a node's *rank* is the share of time that it spends there. As features from weekly snapshots, the ranks add little to a plain count of the cards on each device, its degree."
 # ## Personalised PageRank: spreading risk
 #
 # Both searches looked one step away from a card. **Personalised PageRank** looks further. Put a
@@ -638,7 +638,7 @@ fb.claim(
 #   before you adopt it.
 # - A graph of all the data leaks the future, with or without labels. Build it as of each date.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: how stale is Sunday?** A device's degree can be kept up to the second. For each
 # payment, count the *other* cards that had used its device before. Try that column in
 # `with_columns`, and compare its recall of rings with the weekly degree's, at 20 alerts a day.

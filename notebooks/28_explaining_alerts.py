@@ -195,7 +195,7 @@ moves = ranked.head(7).rename(lambda name: f"{name} = {spell(X.loc[top, name])}"
 moves[f"the other {len(ranked) - 7}"] = ranked.iloc[7:].sum()
 ends = base + moves.cumsum()
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, ax = plt.subplots(figsize=(7, 3.9))
 colours = np.where(moves > 0, fb.FRAUD, fb.GENUINE)
 ax.barh(moves.index, moves, left=ends - moves, color=colours, height=0.6)
@@ -428,7 +428,7 @@ fb.claim(
     "it moves scores and gets some credit, although shuffling it costs next to nothing",
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="XGBoost can be told that a score may only rise, or only fall, with a feature. A true constraint costs little AP, and a false one costs more."
 # ## Monotonic constraints, and their cost
 #
 # An explanation can be exact and still be embarrassing. Suppose that more fraud is reported at a
@@ -634,7 +634,7 @@ fb.check(
 # - A true monotonic constraint costs little, and a false one costs more.
 # - Measure false alarms by group. Dropping the obvious column does not close a gap.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: the price of equal rates.** Keep only so many of the new cards' alerts, from the
 # highest score down, that their false positive rate matches that of "others". How many false alarms
 # are spared, and how many frauds get through? Would you do it?

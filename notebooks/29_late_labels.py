@@ -100,7 +100,7 @@ weekly = pd.DataFrame(
     }
 )
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, ax = plt.subplots(figsize=(7, 3.3))
 looks = [("o-", fb.PALETTE[2]), ("s-", fb.PALETTE[0]), ("--", fb.FRAUD)]
 for (name, rates), (style, colour) in zip(weekly.items(), looks, strict=True):
@@ -254,7 +254,7 @@ fb.claim(
 )
 fb.claim(by_wait["gain"].abs().max() < 0.05, "the young ones change AP by a few hundredths at most")
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="An analyst's verdict comes within a day, but only for the alerts. Use such labels beside the reports, and as an early warning."
 # ## Analysts' fast labels
 #
 # There is a quicker source. An analyst who works an alert calls the cardholder, and has a verdict
@@ -621,7 +621,7 @@ fb.check(
 #   retraining on a short window. Keep old rows, and buy new labels with a random pass-through and
 #   inverse-propensity weights.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: call every block a fraud?** A common shortcut labels all blocked payments as fraud.
 # Suppose that the payments in `checked` were blocked. Train on `slow` with those set to 1, and
 # compare it with `usual`. What would happen after many rounds?

@@ -216,7 +216,7 @@ def replay(model_on):
 
 replays = {name: replay(model_on) for name, model_on in tqdm(models.items())}
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 fig, (upper, lower) = plt.subplots(2, figsize=(7, 5.2), sharex=True)
 colours = [fb.PALETTE[4], *fb.PALETTE[:4]]
 for (name, rows), colour, marker in zip(replays.items(), colours, "osD^v", strict=True):
@@ -617,7 +617,7 @@ fb.claim(
 # - Pooled monitors see only changes in the crowd. Watch segments too, and the reports by the day
 #   that they arrive.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: look in the right place.** Build one more monitor with no labels: the weekly number
 # of payments of over €80 among `is_new_bill`. Give it a control limit. In which weeks from 2
 # September does it raise an alarm, and why can you not count on that next time?

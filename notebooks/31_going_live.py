@@ -200,7 +200,7 @@ fb.check(counts, [0, 1, 2], "What is in the memory when the first payment is des
 # The payment was remembered first, so it saw itself. Its `hours_since_last` would always be 0, and
 # every card would look like a burst.
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="Running state and a bare array answer in well under a millisecond. Rebuilding the batch features for each payment is far too slow."
 # ### The latency budget
 #
 # **Latency** is the time from question to answer. Suppose that the authorisation leaves us 50
@@ -260,7 +260,7 @@ def cost_of(rows, answers):
     return pd.Series(outcomes[np.arange(len(rows)), answers], index=rows.index)
 
 
-# %% tags=["hide-input", "slide"]
+# %% tags=["hide-input", "slide", "cover"]
 amounts, chances = np.meshgrid(np.geomspace(1, 2000, 400), np.geomspace(0.0005, 1, 400))
 best = answer_costs(chances.ravel(), amounts.ravel()).argmin(axis=1).reshape(amounts.shape)
 shades = ["#E3EEF6", "#F6C58F", fb.FRAUD]
@@ -664,7 +664,7 @@ fb.claim(
     peeking > 2 * patient, "Fix a trial's length beforehand, from the saving that you hope to show"
 )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="One page, generated from the run, says what the model is for, how well it works, and where it does not."
 # ## A model card
 #
 # Whoever is woken at night by this model will not have read this chapter. A **model card** is one
@@ -701,7 +701,8 @@ Markdown(
 # %% [markdown]
 # "Frauds met" are those that were challenged or declined. A real card would also name an owner, and
 # the model to fall back on.
-#
+
+# %% [markdown] tags=["not-taught"] recap="At scale, a stream processor keeps the running state, and a feature store holds one definition of each feature."
 # ## What larger tools take over
 #
 # Our dictionary lives in one process, and dies with it. Two kinds of system do its job at scale.
@@ -736,7 +737,7 @@ Markdown(
 # - Fix a trial's length beforehand, from the saving that you hope to show.
 # - Generate the model card from the run.
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: the same test for `Detector`.** `fb.Detector` avoids skew by using one code for both
 # jobs. Take `fb.simulate_bank(n_cards=400, n_days=100)`, and follow the example on
 # [its page](../book/detector.md): fit it, save it and load it. Then score the last 20 payments one

@@ -16,14 +16,11 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
+from fraudbook.cli.cells import METADATA
 from fraudbook.exercises import STRICT
-from tools.chapters import ROOT, choose, lacking
+from tools.chapters import ROOT, SCRIPTS, choose, lacking
 
 COVER = ROOT / "book" / "cover.png"
-METADATA = {
-    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-}
 FOLDED_IN_JUPYTER = {"remove-input", "hide-input", "solution", "claim"}
 
 
@@ -34,7 +31,8 @@ def read_script(script: Path) -> NotebookNode:
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         tags = cell.metadata.get("tags", [])
-        cell.metadata = nbformat.from_dict({"tags": tags} if tags else {})
+        kept = {key: cell.metadata[key] for key in ("tags", "recap") if cell.metadata.get(key)}
+        cell.metadata = nbformat.from_dict(kept)
         if FOLDED_IN_JUPYTER.intersection(tags):
             cell.metadata["jupyter"] = {"source_hidden": True}
     return notebook
@@ -77,7 +75,7 @@ def reuse_outputs(notebook: NotebookNode, stored: Path) -> None:
 
 
 def cover_pictures(notebook: NotebookNode) -> list[bytes]:
-    """Return the figure that the README and the front page show, if this chapter draws it."""
+    """Return the figure that opens a chapter. The README and the front page show the first's."""
     covers = [cell for cell in notebook.cells if "cover" in cell.metadata.get("tags", [])]
     return [base64.b64decode(cell.outputs[-1].data["image/png"]) for cell in covers]
 
@@ -85,8 +83,8 @@ def cover_pictures(notebook: NotebookNode) -> list[bytes]:
 def store(notebook: NotebookNode, script: Path) -> None:
     text = nbformat.writes(notebook) + "\n"
     script.with_suffix(".ipynb").write_text(text, encoding="utf-8", newline="\n")
-    for picture in cover_pictures(notebook):
-        COVER.write_bytes(picture)
+    if script == SCRIPTS[0]:
+        COVER.write_bytes(*cover_pictures(notebook))
 
 
 def run_and_store(script: Path) -> NotebookNode:

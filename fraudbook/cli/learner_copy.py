@@ -1,48 +1,100 @@
 """A chapter as a learner gets it: starters for solutions, and checks that spoil nothing."""
 
 import ast
+import re
 import textwrap
 
-import nbformat
 from nbformat import NotebookNode
 
 from fraudbook.cli.cell_names import names_changed, names_read, names_set
+from fraudbook.cli.cells import ANSWERS, Cells, code_cell, has, text_cell
 from fraudbook.marking import seal
 
 CHECK = "fb.check"
 
 
-def has(cell: NotebookNode, *tags: str) -> bool:
-    return any(tag in cell.metadata.get("tags", []) for tag in tags)
-
-
-def for_learners(cells: list[NotebookNode]) -> list[NotebookNode]:
+def for_learners(cells: Cells) -> Cells:
     """Return the cells with no outputs or answers. Claims stay, but for those on a solution."""
-    kept, position, number = [], 0, 0
-    while position < len(cells):
-        end = position + 1
-        if has(cells[position], "exercise"):
-            while end < len(cells) and has(cells[end], "faulty", "solution", "check"):
-                end += 1
-            number += 1
-            kept += _exercise(number, cells[:position], cells[position:end], cells[end:])
-        else:
-            kept.append(cells[position])
-        position = end
+    kept = _with_starters(cells, folded_solutions=False)
     for cell in kept:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
     return kept
 
 
-def _exercise(
-    number: int, before: list[NotebookNode], own: list[NotebookNode], after: list[NotebookNode]
-) -> list[NotebookNode]:
+def for_readers(cells: Cells) -> Cells:
+    """Return the cells with their outputs, and each solution as folded text, which nothing runs."""
+    return _with_starters(cells, folded_solutions=True)
+
+
+def with_solutions(cells: Cells) -> Cells:
+    for cell in cells:
+        if has(cell, "solution") and not has(cell, "claim"):
+            cell.metadata.pop("jupyter", None)
+        _name_if_folded(cell)
+    return cells
+
+
+def _name_if_folded(cell: NotebookNode) -> None:
+    """JupyterLab shows a folded cell's first line, so make that say what the cell is for."""
+    if cell.cell_type != "code" or "jupyter" not in cell.metadata:
+        return
+    if has(cell, "claim"):
+        purpose = "Checks the text"
+    elif has(cell, "carried"):
+        purpose = "Runs what later cells need from the part left out"
+    elif "fb.show(" in cell.source:
+        purpose = "Draws the figure"
+    else:
+        purpose = "Writes the text" if "Markdown(" in cell.source else "Code that you can skip"
+    cell.source = f"# {purpose}\n{cell.source}"
+
+
+def _with_starters(cells: Cells, folded_solutions: bool) -> Cells:
+    for cell in cells:
+        if not has(cell, "solution"):
+            _name_if_folded(cell)
+    kept, position, number = [], 0, 0
+    while position < len(cells):
+        end = position + 1
+        if has(cells[position], "exercise"):
+            while end < len(cells) and has(cells[end], *ANSWERS):
+                end += 1
+            number += 1
+            kept += _exercise(number, cells[:position], cells[position:end], cells[end:])
+            kept += [_folded(cells[position:end])] if folded_solutions else []
+        else:
+            kept.append(cells[position])
+        position = end
+    return kept
+
+
+def _folded(exercise: Cells) -> NotebookNode:
+    parts = ["<details>\n<summary>Solution</summary>"]
+    for cell in (c for c in exercise if has(c, "solution") and not has(c, "claim")):
+        if cell.cell_type == "markdown":
+            parts.append(cell.source)
+            continue
+        parts += [] if has(cell, "remove-input") else [f"```python\n{cell.source}\n```"]
+        parts += map(_as_markdown, cell.outputs)
+    return text_cell("\n\n".join([*parts, "</details>"]), f"{exercise[0].id}-solution")
+
+
+def _as_markdown(output: NotebookNode) -> str:
+    shown = output.get("data", {"text/plain": output.get("text")})
+    if "image/png" in shown:
+        return f"![{shown['text/plain']}](data:image/png;base64,{shown['image/png'].strip()})"
+    if table := re.search(r"<table.*</table>", shown.get("text/html", ""), re.DOTALL):
+        return table[0]
+    return shown.get("text/markdown") or f"```text\n{shown['text/plain'].rstrip()}\n```"
+
+
+def _exercise(number: int, before: Cells, own: Cells, after: Cells) -> Cells:
     question = [cell for cell in own if has(cell, "exercise", "faulty")]
     solutions = [cell for cell in own if has(cell, "solution") and not has(cell, "claim")]
     solution, name = "\n".join(_code(solutions)), solutions[0].id
     if not solution:
-        return [*question, nbformat.v4.new_markdown_cell("*Write your answer here.*", id=name)]
+        return [*question, text_cell("*Write your answer here.*", name)]
     checks = _Expectations()
     check_code = ast.unparse(checks.visit(ast.parse("\n".join(_code(own, "check")))))
     chapter_names = set().union(*map(names_set, _chapter_code(before)))
@@ -50,7 +102,7 @@ def _exercise(
     readers = _code(before, "solution", "faulty") + _code(own + after)
     needed = chapter_names & set().union(*map(names_read, readers))
     changing = {
-        changed: source[:40]
+        changed: source[:100]
         for source in reversed(_chapter_code(after))
         for changed in sorted(needed & names_changed(source))
     }
@@ -61,24 +113,20 @@ def _exercise(
     purpose = "check your answer" if checks.answers else "go back to the chapter's variables"
     mark = f"# Run this cell to {purpose}.\nfb.marking.mark(globals(), {number})"
     return [
-        _cell(prepare, f"{name}-prepare", "prepare", jupyter={"source_hidden": True}),
+        code_cell(prepare, f"{name}-prepare", "prepare", folded=True),
         *question,
-        _cell(_starter(solution, checks.answers), name, "starter"),
-        _cell(mark, f"{name}-mark", "check" if checks.answers else "restore"),
+        code_cell(_starter(solution, checks.answers), name, "starter"),
+        code_cell(mark, f"{name}-mark", "check" if checks.answers else "restore"),
     ]
 
 
-def _code(cells: list[NotebookNode], *tags: str) -> list[str]:
+def _code(cells: Cells, *tags: str) -> list[str]:
     chosen = [cell for cell in cells if not tags or has(cell, *tags)]
     return [cell.source for cell in chosen if cell.cell_type == "code"]
 
 
-def _chapter_code(cells: list[NotebookNode]) -> list[str]:
+def _chapter_code(cells: Cells) -> list[str]:
     return _code([cell for cell in cells if not has(cell, "solution", "check", "faulty")])
-
-
-def _cell(source: str, name: str, tag: str, **metadata: object) -> NotebookNode:
-    return nbformat.v4.new_code_cell(source, id=name, metadata={"tags": [tag], **metadata})
 
 
 class _Expectations(ast.NodeTransformer):

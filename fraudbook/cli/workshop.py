@@ -1,78 +1,82 @@
 """A learner's folder, generated from the chapters."""
 
-import posixpath
-import re
-from collections.abc import Collection
+import copy
+from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode
+from fraudbook.cli.capstone.task import DEFAULT_SEED, task_files
+from fraudbook.cli.cells import Cells, title, write_cells
+from fraudbook.cli.folder import Folder, Record
+from fraudbook.cli.learner_copy import for_learners, with_solutions
+from fraudbook.cli.links import link_together
+from fraudbook.cli.pages import (
+    chapter_cells,
+    chapter_names,
+    list_of_pages,
+    page_cells,
+    page_text,
+    reference_pages,
+)
+from fraudbook.cli.tracks import TRACKS, cut_chapter, has_capstone, timetable
+from fraudbook_press.slides import slide_files
 
-from fraudbook.cli.learner_copy import for_learners, has
-from fraudbook.sources import book_sources
-
-TRACKS = {
-    "90-minutes": (1, 4),
-    "one-day": (1, 3, 4, 5, 7, 9, 15),
-    "two-days": (1, 3, 4, 5, 7, 9, 10, 13, 14, 15, 16, 17, 20, 22),
-    "practitioners": (24, 25, 27, 28, 29, 30, 31),
-}
-LINK = re.compile(r"(!?)\[([^\[\]]+)\]\(([\w./-]+\.(?:ipynb|md|png))(#[\w-]*)?\)")
 WELCOME = """# Fraudbook workshop
 
 Run `jupyter lab` in this folder, and open a notebook below. Run its cells from the top. In each
-exercise, replace the `...` with your answer, then run the check underneath before you go on.
+exercise, replace the `...` with your answer, then run the check underneath before you go on. For the
+slides, open `slides/index.html` in a browser.
 
-| Work in | When you have tried |
-|---|---|
 """
 
 
-def workshop_files(track: str | None = None) -> dict[str, bytes]:
-    """Return a workshop's files by their paths. With no track, it has every chapter."""
+def write_workshop(path: Path, track: str | None, solutions: bool | None) -> list[str]:
+    """Add a track to a folder, or with none every chapter. Return the edited files that were kept.
+
+    Unless `solutions` says otherwise, they stay held back or handed out as they were.
+    """
     if track is not None and track not in TRACKS:
         raise ValueError(f"There is no track {track!r}. Choose from: {', '.join(TRACKS)}.")
-    sources = book_sources()
+    folder = Folder(path)
+    record, names = folder.record, chapter_names()
+    record.tracks = [name for name in TRACKS if name == track or name in record.tracks]
+    record.whole = [number for number in names if track is None or number in record.whole]
+    record.solutions = record.solutions if solutions is None else solutions
+    kept = folder.update(workshop_files(record))
+    if not record.solutions:
+        kept += folder.withdraw(f"solutions/{name}" for name in names.values())
+    return kept
+
+
+def workshop_files(record: Record) -> dict[str, bytes]:
+    """Return, by their paths, the files of a workshop with those tracks and whole chapters."""
+    names = chapter_names()
+    taught = dict.fromkeys(number for track in record.tracks for number in TRACKS[track])
     chapters = {
-        posixpath.basename(path): content.decode()
-        for path, content in sources.items()
-        if path.endswith(".ipynb")
-        and (track is None or int(posixpath.basename(path)[:2]) in TRACKS[track])
+        names[n]: chapter_cells(n) if n in record.whole else cut_chapter(n, record.tracks)
+        for n in (sorted({*taught, *record.whole}) if record.whole else taught)
     }
-    # A page that the site's build fills in would be unreadable here.
-    pages = {
-        path: content.decode()
-        for path, content in sources.items()
-        if path.endswith(".md") and not re.search(rb"^(\{\{|```\{)", content, re.MULTILINE)
-    }
-    files = {path: content for path, content in sources.items() if path.endswith(".png")}
-    targets = {*chapters, *map(posixpath.basename, [*pages, *files])}
-    for path, text in pages.items():
-        files[path] = _relink(text, targets).replace("](../notebooks/", "](../exercises/").encode()
-    welcome = WELCOME
-    for name, text in chapters.items():
-        for folder, convert in [("exercises", for_learners), ("solutions", _with_solutions)]:
-            notebook = nbformat.reads(text, as_version=4)
-            notebook.cells = convert(notebook.cells)
-            for cell in notebook.cells:
-                cell.source = _relink(cell.source, targets)
-                for shown in (output.get("data", {}) for output in cell.get("outputs", [])):
-                    if "text/markdown" in shown:
-                        shown["text/markdown"] = _relink(shown["text/markdown"], targets)
-            files[f"{folder}/{name}"] = (nbformat.writes(notebook) + "\n").encode()
-        title = notebook.cells[0].source.splitlines()[0].lstrip("# ")
-        welcome += f"| [{name[:2]} {title}](exercises/{name}) | [Solutions](solutions/{name}) |\n"
-    return {"README.md": welcome.encode(), **files}
+    files = slide_files(chapters, page_text("teaching"))
+    pages = reference_pages()
+    notebooks = dict(pages)
+    for name, cells in chapters.items():
+        notebooks[f"exercises/{name}"] = for_learners(copy.deepcopy(cells))
+        if record.solutions:
+            notebooks[f"solutions/{name}"] = with_solutions(cells)
+    link_together(notebooks)
+    files |= {path: write_cells(cells) for path, cells in notebooks.items()}
+    if any(map(has_capstone, record.tracks)):
+        files |= {f"capstone/{name}": file for name, file in task_files(DEFAULT_SEED).items()}
+    start = WELCOME + _list_of_notebooks(chapters, record) + list_of_pages(pages)
+    for track in record.tracks:
+        start += f"\n## Timetable: {track}\n\n{timetable(track)}\n"
+    start = start.replace("](../notebooks/", "](exercises/")
+    return {"README.md": start.encode(), "start.ipynb": write_cells(page_cells(start)), **files}
 
 
-def _relink(text: str, targets: Collection[str]) -> str:
-    """Leave only the words of a link to something that the workshop does not hold."""
-    return LINK.sub(
-        lambda link: link[0] if posixpath.basename(link[3]) in targets else link[2], text
-    )
-
-
-def _with_solutions(cells: list[NotebookNode]) -> list[NotebookNode]:
-    for cell in cells:
-        if has(cell, "solution") and not has(cell, "claim"):
-            cell.metadata.pop("jupyter", None)
-    return cells
+def _list_of_notebooks(chapters: dict[str, Cells], record: Record) -> str:
+    rows = ["| Work in | When you have tried |", "|---|---|"]
+    for name, cells in chapters.items():
+        after = f"[Solutions](solutions/{name})" if record.solutions else "Ask your instructor"
+        rows.append(f"| [{name[:2]} {title(cells)}](exercises/{name}) | {after} |")
+    if any(map(has_capstone, record.tracks)):
+        rows.append("| [The capstone](capstone/starter.ipynb) | Hand in your scores |")
+    return "\n".join(rows) + "\n"

@@ -114,9 +114,11 @@ class Wanted:
         missing = next(part for part in self.options[name][0] if plain(part) not in keys)
         # The file may have no headings at all, and these be its first payment.
         shown = ", ".join(repr(mask_text(heading.strip())) for heading in headings)
+        raise ValueError(self.missing(name, missing, shown))
+
+    def missing(self, name: str, heading: str, shown: str) -> str:
+        """Say that the `heading` which should supply `name` is not among those `shown`."""
         remedy = f"Say which one holds the {name}, with columns={{{name!r}: ...}}"
         remedy += "." if name in (*ESSENTIAL, "id") else ", or map it to None if none does."
-        raise ValueError(
-            f"The file has no {missing!r} column. Its headings are: {shown}. "
-            + (remedy if name in KNOWN else "Correct it in keep.")
-        )
+        remedy = remedy if name in KNOWN else "Correct it in keep."
+        return f"The file has no {heading!r} column. Its headings are: {shown}. {remedy}"

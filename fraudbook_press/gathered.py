@@ -2,14 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from myst_parser.mdit_to_docutils.base import default_slugify
-from sphinx.application import Sphinx
+from fraudbook.cli.cells import has, headings, read_cells, slug, title
 
 PLACEHOLDER = re.compile(r"^\{\{ (\w+)((?: \w+)*) \}\}$", re.MULTILINE)
 
@@ -22,7 +21,7 @@ class Result:
 
     @property
     def text(self) -> str:
-        return " ".join("".join(self.output["data"]["text/markdown"]).split())
+        return " ".join(self.output["data"]["text/markdown"].split())
 
     @property
     def number(self) -> int:
@@ -32,14 +31,11 @@ class Result:
 def tagged(root: Path, tag: str) -> Iterator[Result]:
     """Yield the output of every cell with `tag`, and a link to its section."""
     for path in sorted(root.glob("notebooks/[0-9][0-9]_*.ipynb")):
-        headings = []
-        for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
-            if cell["cell_type"] == "markdown":
-                prose = re.sub(r"```.*?```", "", "".join(cell["source"]), flags=re.DOTALL)
-                headings += re.findall(r"^#{1,3} (.+)", prose, re.MULTILINE)
-            elif tag in cell["metadata"].get("tags", []):
-                link = f"../notebooks/{path.name}#{default_slugify(headings[-1])}"
-                yield Result(headings[0], link, cell["outputs"][-1])
+        cells = read_cells(path.read_bytes())
+        for place, cell in enumerate(cells):
+            if has(cell, tag):
+                link = f"../notebooks/{path.name}#{slug(headings(cells[:place])[-1])}"
+                yield Result(title(cells), link, cell.outputs[-1])
 
 
 def findings(root: Path, *chapters: str) -> str:
@@ -50,13 +46,13 @@ def findings(root: Path, *chapters: str) -> str:
 
 def pitfalls(root: Path) -> str:
     lines = []
-    for title, run in groupby(tagged(root, "pitfall"), lambda r: f"{r.number}. {r.chapter}"):
-        lines += [f"\n## {title}\n", *(f"- {r.text} [See it measured]({r.link})." for r in run)]
+    for name, run in groupby(tagged(root, "pitfall"), lambda r: f"{r.number}. {r.chapter}"):
+        lines += [f"\n## {name}\n", *(f"- {r.text} [Chapter {r.number}]({r.link})" for r in run)]
     return "\n".join(lines)
 
 
 def cover(root: Path) -> str:
-    (result,) = tagged(root, "cover")
+    result = next(tagged(root, "cover"))
     alt = result.output["metadata"]["image/png"]["alt"]
     return f"![{alt}](cover.png)\n\n*From [chapter {result.number}]({result.link}).*"
 
@@ -85,14 +81,12 @@ def _cells(column: list[Any]) -> list[str]:
     ]
 
 
-def fill(app: Sphinx, docname: str, source: list[str]) -> None:
-    if docname.startswith("book/") and PLACEHOLDER.search(source[0]):
-        app.env.note_reread()  # the page changes whenever a chapter or a benchmark does
-        writers: dict[str, Any] = {f.__name__: f for f in (findings, pitfalls, cover, results)}
-        root = Path(app.srcdir)
-        source[0] = PLACEHOLDER.sub(lambda m: writers[m[1]](root, *m[2].split()), source[0])
-
-
-def setup(app: Sphinx) -> dict[str, bool]:
-    app.connect("source-read", fill)
-    return {"parallel_read_safe": True}
+def fill(text: str, root: Path) -> str:
+    """Return a page with its placeholders replaced, from the book whose sources are in `root`."""
+    writers: dict[str, Callable[..., str]] = {
+        "findings": findings,
+        "pitfalls": pitfalls,
+        "cover": cover,
+        "results": results,
+    }
+    return PLACEHOLDER.sub(lambda found: writers[found[1]](root, *found[2].split()), text)

@@ -1,0 +1,127 @@
+"""A chapter cut to what a workshop teaches, with a recap in place of each section left out."""
+
+import ast
+import re
+from collections.abc import Mapping
+
+from nbformat import NotebookNode
+
+from fraudbook.cli.cell_names import names_changed, names_read, names_set
+from fraudbook.cli.cells import (
+    ANSWERS,
+    HEADING,
+    Cells,
+    code_cell,
+    has,
+    split_at_headings,
+    text_cell,
+)
+
+SKIP = "not-taught"
+
+
+def builds_on(cells: Cells) -> list[int]:
+    """Return the chapters that a chapter's opening says it needs."""
+    needs = cells[0].source.partition("**Builds on**")[2]
+    return [int(number) for number in re.findall(r"\]\((\d\d)_\w+\.ipynb", needs)]
+
+
+def taught_cells(cells: Cells, skipped_chapters: Mapping[str, str]) -> Cells:
+    """Leave out what is tagged `not-taught`, but for the statements that later cells need.
+
+    `skipped_chapters` has a recap, by name, of each chapter that this builds on and the class lacks.
+    """
+    cells = _one_heading_each(cells)
+    left_out = _left_out(cells)
+    carried = _carried(cells, left_out)
+    kept: Cells = []
+    code: list[str] = []
+    stale: set[str] = set()  # names that the whole chapter would have given another value
+    for cell in cells:
+        is_code = cell.cell_type == "code"
+        if cell.id in left_out or (has(cell, "claim") and names_read(cell.source) & stale):
+            if "recap" in cell.metadata:
+                kept.append(_recap(cell))
+            stale |= names_changed(cell.source) if is_code else set()
+            stale -= names_set("\n".join(carried.get(cell.id, [])))
+            code += carried.get(cell.id, [])
+            continue
+        if code:
+            kept.append(code_cell("\n".join(code), f"{cell.id}-carried", "carried", folded=True))
+            code = []
+        stale -= names_set(cell.source) if is_code else set()
+        kept.append(cell)
+    # The time to read is the whole chapter's.
+    kept[0].source = kept[0].source.partition("**Takes**")[0].rstrip()
+    recaps = [
+        text_cell(f"> **Not taught yet: {name}.** {recap}", f"recap-{place}", "recap")
+        for place, (name, recap) in enumerate(skipped_chapters.items())
+    ]
+    return [kept[0], *recaps, *kept[1:]]
+
+
+def _one_heading_each(cells: Cells) -> Cells:
+    divided = []
+    for cell in cells:
+        divided.append(cell)
+        if cell.cell_type == "markdown":
+            cell.source, *rest = split_at_headings(cell.source)
+            divided += [text_cell(part, f"{cell.id}-{n}") for n, part in enumerate(rest)]
+    return divided
+
+
+def _left_out(cells: Cells) -> set[str]:
+    """A tag on a heading takes its whole section, and one on an exercise takes its answer."""
+    left_out = set()
+    section_level, in_exercise = 0, False
+    for cell in cells:
+        heading = HEADING.match(cell.source) if cell.cell_type == "markdown" else None
+        level = len(heading[1] or "") if heading else 0
+        if level and (not section_level or level <= section_level):
+            section_level = level if has(cell, SKIP) else 0
+        if not has(cell, *ANSWERS):
+            in_exercise = has(cell, "exercise") and has(cell, SKIP)
+        if section_level or in_exercise:
+            left_out.add(cell.id)
+    return left_out
+
+
+def _carried(cells: Cells, left_out: set[str]) -> dict[str, list[str]]:
+    """Return the statements of each cell left out that set or change a name that is read later."""
+    carried: dict[str, list[str]] = {}
+    needed: set[str] = set()
+    for cell in reversed(cells):
+        if cell.cell_type != "code" or has(cell, "claim"):
+            continue
+        if has(cell, *ANSWERS):  # a learner's copy has no solution to set a name
+            needed |= set() if cell.id in left_out else names_read(cell.source) - _own(cell, cells)
+        elif cell.id not in left_out:
+            needed = needed - names_set(cell.source) | names_read(cell.source)
+        else:
+            for statement in reversed(_statements(cell.source)):
+                if needed & names_changed(statement):
+                    carried.setdefault(cell.id, []).insert(0, statement)
+                    needed = needed - names_set(statement) | names_read(statement)
+    return carried
+
+
+def _own(answer: NotebookNode, cells: Cells) -> set[str]:
+    """Return the names that an exercise's earlier cells have set."""
+    names: set[str] = set()
+    for cell in reversed(cells[: cells.index(answer)]):
+        if not has(cell, *ANSWERS):
+            break
+        names |= names_set(cell.source) if cell.cell_type == "code" else set()
+    return names
+
+
+def _statements(source: str) -> list[str]:
+    lines, ends = source.splitlines(), [node.end_lineno for node in ast.parse(source).body]
+    spans = zip([0, *ends], ends, strict=False)
+    return ["\n".join(lines[start:end]).strip("\n") for start, end in spans]
+
+
+def _recap(cell: NotebookNode) -> NotebookNode:
+    name = cell.source.splitlines()[0].lstrip("# ").removesuffix(" (optional)")
+    name += "" if name.endswith("?") else "."
+    return text_cell(f"> **Left out: {name}** {cell.metadata['recap']}", cell.id, "recap")

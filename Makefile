@@ -46,8 +46,8 @@ data: $(READY)  ## Get the ULB data; from a file of your own, add FROM=creditcar
 deep: $(READY)  ## Install PyTorch for chapter 26; to choose its build, add INDEX=address
 	$(BIN)/python -m pip install --quiet -r requirements.txt $(TORCH) $(if $(INDEX),--extra-index-url "$(INDEX)")
 
-browser-test: $(DEV_READY)  ## Drive the built site in Chromium
-	$(BIN)/pytest tests/test_site.py -m browser $(TEST_OPTIONS)
+browser-test: $(DEV_READY)  ## Drive the built site, the slides and JupyterLab; read the PDF
+	$(BIN)/pytest tests/built/test_*.py -m browser $(TEST_OPTIONS)
 
 reference-test: $(READY)  ## Compare with the Handbook's published figures
 	$(BIN)/pytest tests -m reference $(TEST_OPTIONS)

@@ -17,7 +17,7 @@ from tools.run_chapters import run_and_store
 def peak_gigabytes_during(run: Future) -> float:
     """Return the most memory that the kernel and its workers held together, sampled as they ran."""
     peak = 0
-    while wait([run], timeout=0.05).not_done:
+    while wait([run], timeout=0.1).not_done:
         with suppress(psutil.NoSuchProcess):
             children = psutil.Process().children(recursive=True)
             peak = max(peak, sum(child.memory_info().rss for child in children))

@@ -15,7 +15,7 @@ from joblib import Parallel, cpu_count, delayed
 from nbformat import NotebookNode
 
 from benchmarks.record import record
-from fraudbook.cli.learner_copy import has
+from fraudbook.cli.cells import has
 from fraudbook.exercises import BROKEN, CORRECT, DIFFERS
 from fraudbook.sources import benchmark_results
 from tools.chapters import ROOT, choose, claims, require

@@ -95,7 +95,8 @@ def show_surfaces(surfaces: Mapping[str, pd.DataFrame], alt: str, div_id: str) -
     )
     bundle = {
         "text/html": f'<div role="figure" aria-label="{html.escape(alt)}">{plot}</div>',
-        "application/vnd.plotly.v1+json": {**figure, "config": CONFIG},
+        # JupyterLab resizes the plot itself. A responsive one would fill a box that has no height.
+        "application/vnd.plotly.v1+json": {**figure, "config": CONFIG | {"responsive": False}},
         "text/plain": alt,
     }
     display(bundle, raw=True)

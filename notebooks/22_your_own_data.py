@@ -549,7 +549,7 @@ print(f"{small_saving:.2f}, so {'yes' if small_saving > 0 else 'no'}")
 small = pd.DataFrame({"score": [0.1], "amount": [40]})
 fb.check(small_saving, expected_saving(small).item(), "A check costs money even on a fraud.")
 
-# %% [markdown] tags=["not-taught"] recap="Score each week apart to see harm that has been done. Watch the features too, since they need no labels: the *population stability index* (PSI) says how far a column has moved. The report below includes both."
+# %% [markdown] tags=["not-taught"] recap="Score each week apart to see harm that has been done. Watch the features too, since they need no labels: the *population stability index* (PSI) says how far a column has moved."
 # ## Drift: is the world changing under the model?
 #
 # **Drift** is a change over time in the payments, or in what fraud looks like. The direct check is
@@ -836,7 +836,7 @@ if not PATH:
         "A saved detector gives the same scores tomorrow, if it is given the history",
     )
 
-# %% [markdown]
+# %% [markdown] tags=["not-taught"] recap="The whole chapter ends by writing one HTML page for a manager, with the results, the doubts, the drift and the newest alerts. To get it for your own file, run chapter 22 from `fraudbook lab`."
 # ## The report
 #
 # A manager will not open a notebook. The report is one HTML file that needs no network, with the

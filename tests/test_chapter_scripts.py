@@ -7,12 +7,11 @@ import re
 import pytest
 
 from fraudbook.cli.cell_names import names_read, names_set
-from fraudbook.cli.learner_copy import has
+from fraudbook.cli.cells import ANSWERS, has, reading_minutes
 from tools.chapters import SCRIPTS, claims
 from tools.run_chapters import code_cells, read_script
 
 GIVEN = {*dir(builtins), "display"}
-ANSWERS = ("solution", "check", "faulty")
 OFF_THE_PAGE = ("remove-input", "claim", "check")
 
 
@@ -147,11 +146,5 @@ def test_every_conclusion_has_a_claim_that_must_hold_with_other_seeds(chapter):
 
 
 def test_the_reading_time_is_honest(chapter):
-    """Allow a minute for 180 words, for 15 lines of code, for a formula, or for two figures."""
-    read = [cell for cell in chapter.cells if not has(cell, "claim", "exercise", *ANSWERS)]
-    prose = [c.source for c in read if c.cell_type == "markdown" or "Markdown(" in c.source]
-    code = [c.source for c in read if c.cell_type == "code" and not has(c, "remove-input")]
-    minutes = len(" ".join(prose).split()) / 180 + len("\n".join(code).splitlines()) / 15
-    minutes += " ".join(prose).count("$$") / 2 + sum("fb.show(" in c.source for c in read) / 2
     stated = re.search(r"about\s+(\d+)\s+minutes\s+to\s+read", chapter.cells[0].source)
-    assert int(stated[1]) == pytest.approx(minutes, rel=0.2)
+    assert int(stated[1]) == pytest.approx(reading_minutes(chapter.cells), rel=0.2)

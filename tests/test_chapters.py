@@ -15,7 +15,7 @@ from tools.run_chapters import COVER, code_cells, cover_pictures, read_script
 
 TAGS = {
     *("claim", "exercise", "solution", "check", "pitfall", "finding"),
-    *("parameters", "slide", "faulty"),
+    *("parameters", "slide", "faulty", "not-taught", "screen-only"),
     *("cover", "remove-input", "hide-input", "neural", "nbval-ignore-output"),
 }
 SITE_ONLY_SYNTAX = re.compile(r"\{[a-z:-]+\}`|^(?:```|:::)+\{", re.MULTILINE)
@@ -43,9 +43,9 @@ def test_every_notebook_has_a_script():
     assert {path.stem for path in ROOT.glob("notebooks/*.ipynb")} == {path.stem for path in SCRIPTS}
 
 
-def test_the_cover_is_a_chapters_own_figure():
-    notebooks = (nbformat.read(path.with_suffix(".ipynb"), as_version=4) for path in SCRIPTS)
-    assert [picture for nb in notebooks for picture in cover_pictures(nb)] == [COVER.read_bytes()]
+def test_each_chapter_has_one_figure_to_open_with_and_the_readme_shows_the_first(script, notebook):
+    (picture,) = cover_pictures(notebook)
+    assert (picture == COVER.read_bytes()) == (script == SCRIPTS[0])
 
 
 def test_jupyterlab_opens_a_fresh_clone_and_saves_both_files(tmp_path):
@@ -67,7 +67,7 @@ def test_jupyterlab_opens_a_fresh_clone_and_saves_both_files(tmp_path):
 
 def test_the_pair_agrees(script, notebook):
     def inputs(cells):
-        return [(cell.cell_type, cell.source, tags(cell)) for cell in cells]
+        return [(c.cell_type, c.source, tags(c), c.metadata.get("recap")) for c in cells]
 
     assert inputs(notebook.cells) == inputs(read_script(script).cells), "Run `make run`."
 

@@ -12,8 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from fraudbook.cli.workshop import TRACKS
+from fraudbook.cli.tracks import TRACKS
 from fraudbook.exercises import UNSOLVED
+from fraudbook_press.site.launch import fits_binder
 from tools.chapters import ROOT, SCRIPTS
 
 pytestmark = pytest.mark.install
@@ -72,6 +73,8 @@ def from_git(tmp_path_factory):
     address = ROOT.as_uri().replace("file://", "git+file://localhost")
     environment.install(f"fraudbook[book,dask,deep] @ {address}")
     environment.run("fraudbook", "workshop", "class")
+    for track in TRACKS:
+        environment.run("fraudbook", "workshop", "tracks", "--track", track)
     return environment
 
 
@@ -106,6 +109,17 @@ def test_the_90_minute_track_runs_from_the_wheel(from_wheel):
     assert len(notebooks) == len(TRACKS["90-minutes"])
     for notebook in notebooks:
         from_wheel.run_untouched(notebook)
+    assert (from_wheel.folder / "class/slides/assets/reveal.js").stat().st_size > 100_000
+
+
+def test_the_readers_copies_and_the_capstone_come_from_the_wheel(from_wheel):
+    from_wheel.run("fraudbook", "lab", "--no-open")
+    assert len(list(from_wheel.folder.glob("my-chapters/chapters/*.ipynb"))) == len(SCRIPTS)
+    from_wheel.run("fraudbook", "capstone", "new", "contest", "--seed", "481516234")
+    from_wheel.run("jupyter", "execute", "contest/starter.ipynb")
+    board = from_wheel.run("fraudbook", "capstone", "grade", "contest/hand-in", "--seed=481516234")
+    names = re.findall(r"^ ?\d+  (\S+)", board, re.MULTILINE)
+    assert names[0] == "Detector" and "my-name.csv" in names and names[-1] == "Rule:"
 
 
 def test_the_site_builds_from_the_wheel_with_the_buttons_on(from_wheel, wheel):
@@ -120,6 +134,19 @@ def test_the_site_builds_from_the_wheel_with_the_buttons_on(from_wheel, wheel):
     assert "Kept your _config.yml" in from_wheel.run("fraudbook", "book", "site")
     page = (site / "_build/html/notebooks/01_first_detector.html").read_text(encoding="utf-8")
     assert f'href="{address}"' in page and "mybinder.org/v2/gh/OWNER/NAME/main" in page
+    built = site / "_build" / "html"
+    assert (built / "fraudbook.pdf").read_bytes().startswith(b"%PDF")
+    assert zipfile.is_zipfile(built / "fraudbook.epub")
+    for script in SCRIPTS:
+        name = f"{script.stem}.ipynb"
+        page = (built / "notebooks" / f"{script.stem}.html").read_text(encoding="utf-8")
+        assert f"colab.research.google.com/github/OWNER/NAME/blob/colab/{name}" in page
+        assert ("mybinder.org" in page) == (int(name[:2]) in fits_binder())
+        assert (built / "slides" / f"{script.stem}.html").exists()
+        copy = (built / "colab" / name).read_text(encoding="utf-8")
+        install = "".join(json.loads(copy)["cells"][0]["source"]).splitlines()[-1]
+        assert re.fullmatch(rf'%pip install --quiet "fraudbook\S* @ git\+{address}@main"', install)
+        assert not re.search(r"\]\([\w./]+\.(ipynb|md)", copy), "Colab has no files beside it"
 
 
 @pytest.mark.release
@@ -134,3 +161,12 @@ def test_an_install_from_git_is_ready_and_builds_the_site(from_git):
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
 def test_every_learner_notebook_runs_untouched(from_git, script):
     from_git.run_untouched(from_git.folder / "class" / "exercises" / f"{script.stem}.ipynb")
+
+
+@pytest.mark.release
+@pytest.mark.needs_ulb
+@pytest.mark.parametrize("number", sorted({n for chapters in TRACKS.values() for n in chapters}))
+def test_every_cut_notebook_runs_untouched(from_git, number):
+    (notebook,) = from_git.folder.glob(f"tracks/exercises/{number:02}_*.ipynb")
+    from_git.run_untouched(notebook)
+    assert "no longer holds" not in notebook.read_text(encoding="utf-8")

@@ -4,7 +4,8 @@ import jupytext
 import pytest
 
 from fraudbook.cli.cell_names import names_changed, names_read
-from fraudbook.cli.learner_copy import for_learners, has
+from fraudbook.cli.cells import has
+from fraudbook.cli.learner_copy import for_learners
 from fraudbook.exercises import CORRECT, UNSOLVED
 from tools.chapters import choose
 from tools.run_chapters import code_cells, execute, read_script

@@ -54,3 +54,10 @@ def test_every_method_that_a_chapter_calls_has_its_standard_call():
         if not elsewhere.search(getattr(fraudbook, name).__module__)
     }
     assert methods - listed <= {"load_ulb", "ceiling_scores"}
+
+
+def test_the_page_says_which_chapters_do_not_fit_binder():
+    measured = fraudbook.benchmark_results("chapters").iloc[:-1]
+    too_large = {n for n, peak in enumerate(measured["peak GB"], 1) if peak > 1.8}
+    named = re.findall(r"\d+", re.search(r"Every chapter fits but (.*?), which", page("setup"))[1])
+    assert set(map(int, named)) == too_large | {26}

@@ -35,6 +35,16 @@ def test_a_released_learner_notebook_runs_to_its_end(tmp_path):
     assert said == {UNSOLVED}
 
 
+def test_an_untouched_released_notebook_is_updated_and_stays_whole(tmp_path, capsys):
+    old = tmp_path / "exercises" / NOTEBOOK.name
+    old.parent.mkdir()
+    old.write_bytes(NOTEBOOK.read_bytes())
+    assert main(["workshop", str(tmp_path), "--track", "90-minutes"]) == 0
+    assert "Kept" not in capsys.readouterr().out
+    text = old.read_text(encoding="utf-8")
+    assert "fb.marking.mark" in text and "Exercise 4" in text  # which the track leaves out
+
+
 def test_writing_a_workshop_over_a_released_one_loses_no_edit(tmp_path, capsys):
     edited = NOTEBOOK.read_bytes().replace(b"# Your turn.", b"# My answer.")
     assert edited != NOTEBOOK.read_bytes()

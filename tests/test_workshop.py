@@ -1,48 +1,78 @@
+"""A learner's folder: what it holds, and what happens when it is written again."""
+
 import builtins
+import json
 import posixpath
 import re
+import shutil
 import subprocess
 import sys
-from datetime import datetime
+from urllib.parse import unquote
 
 import nbformat
 import pytest
 
 from fraudbook.cli import main
 from fraudbook.cli.cell_names import names_read, names_set
-from fraudbook.cli.workshop import TRACKS, workshop_files
+from fraudbook.cli.cells import has, headings, read_cells
+from fraudbook.cli.folder import RECORD, Record
+from fraudbook.cli.pages import chapter_cells, chapter_names, page_text
+from fraudbook.cli.workshop import workshop_files
 from fraudbook.sources import book_sources, write_missing
-from tools.chapters import ROOT, SCRIPTS, needs_ulb
+from tools.chapters import SCRIPTS
 from tools.run_chapters import code_cells
 
 
 @pytest.fixture(scope="module")
 def files():
-    return workshop_files()
+    return workshop_files(Record(whole=list(chapter_names())))
 
 
 @pytest.fixture(scope="module", params=SCRIPTS, ids=lambda script: script.stem)
-def pair(request, files):
-    name = f"{request.param.stem}.ipynb"
-    return [
-        nbformat.reads(files[f"{side}/{name}"].decode(), 4) for side in ("exercises", "solutions")
-    ]
+def script(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def pair(script, files):
+    name = f"{script.stem}.ipynb"
+    return [nbformat.v4.reads(files[f"{side}/{name}"]) for side in ("exercises", "solutions")]
+
+
+@pytest.fixture(scope="module")
+def short_workshop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workshop")
+    assert main(["workshop", str(folder), "--track", "90-minutes"]) == 0
+    return folder
+
+
+@pytest.fixture
+def folder(short_workshop, tmp_path):
+    return shutil.copytree(short_workshop, tmp_path / "mine")
+
+
+def contents(folder):
+    paths = [path for path in folder.rglob("*") if path.is_file()]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def tagged(notebook, tag):
-    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
+    return [cell for cell in notebook.cells if has(cell, tag)]
 
 
-def test_a_learner_gets_checks_and_claims_but_no_answers(pair):
+def test_a_learner_gets_checks_and_claims_but_no_answers(script, pair):
     learner, solved = pair
     assert not any(cell.outputs or cell.execution_count for cell in code_cells(learner))
     assert tagged(solved, "solution") and not tagged(learner, "solution")
-    kept = [c.source for c in tagged(solved, "claim") if c not in tagged(solved, "solution")]
-    assert kept and [cell.source for cell in tagged(learner, "claim")] == kept
+    book = chapter_cells(int(script.name[:2]))
+    claims = [cell.source for cell in book if has(cell, "claim") and not has(cell, "solution")]
+    code = "\n".join(cell.source for cell in code_cells(learner))
+    assert claims and all(claim in code for claim in claims)
+    assert code.count("fb.claim(") == "".join(claims).count("fb.claim(")
     assert tagged(learner, "check")
     for cell in tagged(learner, "check"):
         assert re.fullmatch(r"#.*\nfb\.marking\.mark\(globals\(\), \d+\)", cell.source)
-    assert "fb.check" not in nbformat.writes(learner)
+    assert "fb.check" not in nbformat.v4.writes(learner)
     assert "jupytext" not in learner.metadata
     nbformat.validate(learner)
 
@@ -55,29 +85,72 @@ def test_no_cell_needs_a_name_that_was_taken_out(pair):
             defined |= names_set(cell.source)
 
 
-@pytest.mark.parametrize("track", [*TRACKS, None])
-def test_every_link_leads_to_a_file(track):
-    files, links = workshop_files(track), 0
-    for path, content in files.items():
-        for target in re.findall(rb"\]\(([\w./-]+\.(?:ipynb|md|png))[#)]", content):
+def assert_links_lead_somewhere(files):
+    links = 0
+    texts = {path: files[path] for path in files if path.endswith((".ipynb", ".md"))}
+    anchors = {
+        path: {heading.replace("`", "").replace(" ", "-") for heading in headings(read_cells(text))}
+        for path, text in texts.items()
+        if path.endswith(".ipynb")
+    }
+    for path, content in texts.items():
+        for name, anchor in re.findall(r"\]\(([\w./-]+\.\w+)(?:#([^)]*))?\)", content.decode()):
             links += 1
-            assert posixpath.normpath(f"./{posixpath.dirname(path)}/{target.decode()}") in files
-    assert links > 4
+            target = posixpath.normpath(f"./{posixpath.dirname(path)}/{name}")
+            assert target in files and (not anchor or unquote(anchor) in anchors[target]), path
+    assert links > 50
 
 
-def test_an_edited_file_is_never_overwritten(tmp_path, capsys):
-    command = ["workshop", str(tmp_path), "--track", "90-minutes"]
-    assert main(command) == 0
-    edited, deleted = sorted((tmp_path / "exercises").iterdir())
-    edited.write_bytes(b"my answers")
-    deleted.unlink()
-    assert main(command) == 0
-    assert edited.read_bytes() == b"my answers" and deleted.exists()
+def test_every_link_leads_to_a_file_and_a_heading(files, short_workshop):
+    assert_links_lead_somewhere(files)
+    assert_links_lead_somewhere(contents(short_workshop))
+
+
+def test_adding_a_track_updates_what_is_untouched_and_overwrites_no_edit(folder, capsys):
+    edited, untouched = sorted((folder / "exercises").iterdir())
+    edited.write_bytes(edited.read_bytes().replace(b"# Your turn.", b"# My answer."))
+    mine = edited.read_bytes()
+    # JupyterLab saves a notebook that was only opened, with its own layout and metadata.
+    start = json.loads((folder / "start.ipynb").read_bytes())
+    start["metadata"]["language_info"]["version"] = "3.13.0"
+    (folder / "start.ipynb").write_text(json.dumps(start), encoding="utf-8")
+    (folder / "solutions" / untouched.name).unlink()
+    assert b"](07_tree_models.ipynb)" not in untouched.read_bytes()
+    assert main(["workshop", str(folder), "--track", "one-day"]) == 0
+    assert edited.read_bytes() == mine
     assert re.findall(r"Kept your (\S+)\.", capsys.readouterr().out) == [f"exercises/{edited.name}"]
+    assert b"](07_tree_models.ipynb)" in untouched.read_bytes()
+    written = contents(folder)
+    for name in ("README.md", "start.ipynb", "slides/index.html"):
+        assert b"15_thresholds_and_money" in written[name]
+    assert {"capstone/starter.ipynb", f"solutions/{untouched.name}"} <= set(written)
+    assert_links_lead_somewhere(written)
 
 
-@pytest.mark.parametrize("command", ["workshop", "book"])
-def test_a_killed_command_leaves_no_cut_file_and_the_next_finishes(tmp_path, files, command):
+def test_solutions_stay_held_back_until_they_are_handed_out(folder, capsys):
+    noted = folder / "solutions" / "04_metrics.ipynb"
+    noted.write_bytes(b"my notes")
+    assert main(["workshop", str(folder), "--track", "90-minutes", "--no-solutions"]) == 0
+    assert list(folder.glob("solutions/*")) == [noted] and noted.name in capsys.readouterr().out
+    noted.unlink()
+    assert main(["workshop", str(folder), "--track", "90-minutes"]) == 0
+    assert not [name for name, text in contents(folder).items() if b"amount_rank" in text]
+    assert main(["workshop", str(folder), "--track", "90-minutes", "--solutions"]) == 0
+    assert noted.exists()
+
+
+@pytest.mark.parametrize(("record", "cause"), [("{", "damaged"), ('{"format": 3}', "later")])
+def test_a_record_that_cannot_be_read_changes_nothing(folder, capsys, record, cause):
+    (folder / RECORD).write_text(record, encoding="utf-8")
+    before = contents(folder)
+    assert main(["workshop", str(folder), "--track", "one-day"]) == 1
+    assert cause in capsys.readouterr().err and contents(folder) == before
+
+
+@pytest.mark.parametrize("command", [["workshop", "--track=90-minutes"], ["book"]])
+def test_a_killed_command_leaves_no_cut_file_and_the_next_finishes(
+    tmp_path, short_workshop, command
+):
     program = f"""
 import os, pathlib
 from fraudbook.cli import command, main
@@ -90,15 +163,12 @@ def die_within_a_notebook(path, content, write=pathlib.Path.write_bytes):
 
 pathlib.Path.write_bytes = die_within_a_notebook
 command.find_spec = lambda name: True  # it dies before it needs the book extra
-main([{command!r}, {str(tmp_path)!r}])
+main({[*command, str(tmp_path)]!r})
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == 9
-    expected = files if command == "workshop" else book_sources()
+    expected = book_sources() if command == ["book"] else contents(short_workshop)
     assert write_missing(tmp_path, expected) == []
-    written = [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert {
-        path.relative_to(tmp_path).as_posix(): path.read_bytes() for path in written
-    } == expected
+    assert contents(tmp_path) == expected
 
 
 def test_an_unknown_track_lists_the_real_ones(tmp_path, capsys):
@@ -107,23 +177,8 @@ def test_an_unknown_track_lists_the_real_ones(tmp_path, capsys):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_shorter_tracks_need_no_download():
-    real = {int(script.name[:2]) for script in SCRIPTS if needs_ulb(script)}
-    assert not real & {*TRACKS["90-minutes"], *TRACKS["one-day"], *TRACKS["practitioners"]}
-    assert not [track for track, chapters in TRACKS.items() if 26 in chapters], "it needs PyTorch"
-
-
-@pytest.mark.parametrize("track", TRACKS)
-def test_the_timetable_fits_its_track(track):
-    guide = (ROOT / "book" / "teaching.md").read_text(encoding="utf-8")
-    section = guide.split(f"--track {track}`")[1].split("\n#")[0]
-    rows = re.findall(r"\| (\d+:\d+) to (\d+:\d+) \| (.+?) \|(.*?)\|(.*?)\|", section)
-    chapters, teaching, practice = [], 0, 0
-    for start, end, what, taught, practised in rows:
-        length = datetime.strptime(end, "%H:%M") - datetime.strptime(start, "%H:%M")
-        chapters += map(int, re.findall(r"notebooks/(\d\d)", what))
-        if taught.strip():
-            assert int(taught) + int(practised) == length.seconds / 60, what
-            teaching, practice = teaching + int(taught), practice + int(practised)
-    assert tuple(sorted(chapters)) == TRACKS[track]
-    assert practice / (teaching + practice) == pytest.approx(0.45, abs=0.03)
+@pytest.mark.parametrize("page", ["teaching", "setup", "capstone", "../README"])
+def test_commands_to_paste_have_no_comments(page):
+    """zsh would take a comment for more arguments."""
+    blocks = re.findall(r"```(?:sh|bat)\n(.*?)```", page_text(page), re.DOTALL)
+    assert blocks and not [block for block in blocks if "#" in block]

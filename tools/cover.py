@@ -28,7 +28,7 @@ def draw(
     figure: Figure, box: tuple[float, float, float, float], fraud: np.ndarray, size: float
 ) -> None:
     ax = figure.add_axes(box)
-    days, places = np.indices(fraud.shape)
+    days, places = np.mgrid[: len(fraud), : fraud.shape[1]]
     ax.scatter(places[fraud], days[fraud], (3.4 * size) ** 2, FRAUD, marker="|", lw=size)
     ax.scatter(places[~fraud], days[~fraud], (1.15 * size) ** 2, GENUINE, lw=0)
     ax.set(xlim=(-0.6, fraud.shape[1] - 0.4), ylim=(len(fraud) - 0.4, -0.6))

@@ -12,6 +12,8 @@ jobs:
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 60
+    outputs:
+      colab: ${{ steps.colab.outputs.artifact-id }}
     env:
       FRAUDBOOK_DATA: ${{ github.workspace }}/.cache/ulb
     steps:
@@ -35,6 +37,12 @@ jobs:
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
+      - uses: actions/upload-artifact@v6
+        id: colab
+        with:
+          name: colab
+          path: _build/html/colab
+          if-no-files-found: ignore
 
   colab-versions:
     runs-on: ubuntu-latest
@@ -80,3 +88,21 @@ jobs:
     steps:
       - id: pages
         uses: actions/deploy-pages@v5
+
+  # Colab opens notebooks only from GitHub. There are copies for it once repository.url is set.
+  colab-copies:
+    if: github.event_name == 'push' && needs.test.outputs.colab
+    needs: test
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v6
+      - run: git switch --orphan colab
+      - uses: actions/download-artifact@v7
+        with:
+          name: colab
+      - run: |
+          git add .
+          git -c user.name=github-actions -c user.email= commit --message "Publish the copies for Colab"
+          git push --force origin colab

@@ -4,7 +4,7 @@ import nbformat
 
 from benchmarks.replication import kept_run, run
 from benchmarks.shortcuts import Confirmation
-from fraudbook.cli.learner_copy import has
+from fraudbook.cli.cells import has
 from tools.chapters import choose, require
 
 CHAPTERS = [str(number) for number in range(24, 32)]

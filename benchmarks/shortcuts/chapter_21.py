@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score
 
 import fraudbook as fb
 from benchmarks.shortcuts import Confirmation
-from fraudbook.cli.learner_copy import has
+from fraudbook.cli.cells import has
 from tools.chapters import choose
 from tools.run_chapters import code_cells, read_script
 

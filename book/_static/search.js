@@ -24,7 +24,7 @@
   const count = (text, pattern) => text.match(pattern)?.length ?? 0;
   const letters = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
-  // Results come in tiers: a definition, the phrase in a heading, in the text, then scattered words.
+  // Results come in tiers: a definition, the phrase in bold, in a heading, in the text, then its words apart.
   function rank(entry, query, wanted) {
     const all = `${entry.heading} ${entry.text}`;
     if (!wanted.each.every((word) => count(all, word))) return 0;
@@ -39,8 +39,11 @@
     }
     const otherNames = isTerm && entry.text.match(/(?:also called|also known as) [^.]*/i);
     if (otherNames && count(otherNames[0], wanted.phrase)) return 4000;
-    const inChapter = entry.file.startsWith("notebooks/") ? 1.5 : 1;
-    const often = (pattern) => Math.min(count(entry.text, pattern) * inChapter, 900);
+    if (entry.bold.some((words) => wanted.exactly.test(words))) return 3900;
+    // The reference pages have long tables, which repeat many words and explain none.
+    const weight = entry.file.startsWith("notebooks/") ? 1 : 0.05;
+    const inHeading = wanted.each.filter((word) => count(entry.heading, word)).length;
+    const often = (pattern) => Math.min((count(entry.text, pattern) + 3 * inHeading) * weight, 800);
     if (count(entry.heading, wanted.phrase)) return 3000 + often(wanted.phrase);
     if (count(entry.text, wanted.phrase)) return 2000 + often(wanted.phrase);
     return Math.min(...wanted.each.map(often)) + 1;

@@ -5,6 +5,8 @@ import symtable
 from collections.abc import Iterator
 from functools import cache
 
+CHANGING_METHODS = ("fit", "set_params", "set_verbosity", "append", "update")
+
 
 # Every exercise asks about nearly every cell of its chapter, so the answers are kept.
 @cache
@@ -36,8 +38,7 @@ def names_changed(source: str) -> frozenset[str]:
     changed = names_set(source)
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Subscript | ast.Attribute) and (
-            isinstance(node.ctx, ast.Store)
-            or getattr(node, "attr", "") in ("fit", "set_params", "append", "update")
+            isinstance(node.ctx, ast.Store) or getattr(node, "attr", "") in CHANGING_METHODS
         ):
             changed |= {n.id for n in ast.walk(node.value) if isinstance(n, ast.Name)}
     return changed

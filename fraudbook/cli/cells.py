@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 
 Cells = list[NotebookNode]
 ANSWERS = ("faulty", "solution", "check")
-#: A fenced block is matched too, with no groups, so that a comment in it is not taken for a heading.
+#: A fenced block is matched too, with no groups, so that no comment in it passes for a heading.
 HEADING = re.compile(r"^```(?s:.*?)^```|^(#{1,3}) (.+)", re.MULTILINE)
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},

@@ -53,7 +53,7 @@ def write_copies(path: Path, refresh: Sequence[int] = ()) -> Iterator[str]:
     folder.update(files)
     if changed:
         yield f"The book has a newer version of these chapters: {' '.join(changed)}."
-        yield f"To take one, add REFRESH={changed[0]} to make lab, or --refresh {changed[0]} without."
+        yield f"To take one: make lab REFRESH={changed[0]}, or fraudbook lab --refresh {changed[0]}"
 
 
 def _set_aside(copy: Path, folder: Path) -> Path:

@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 
 from fraudbook.cli.cell_names import names_changed, names_read, names_set
 from fraudbook.cli.cells import ANSWERS, Cells, code_cell, has, text_cell
+from fraudbook.cli.folds import tidy_folds
 from fraudbook.marking import seal
 
 CHECK = "fb.check"
@@ -31,29 +32,11 @@ def with_solutions(cells: Cells) -> Cells:
     for cell in cells:
         if has(cell, "solution") and not has(cell, "claim"):
             cell.metadata.pop("jupyter", None)
-        _name_if_folded(cell)
-    return cells
-
-
-def _name_if_folded(cell: NotebookNode) -> None:
-    """JupyterLab shows a folded cell's first line, so make that say what the cell is for."""
-    if cell.cell_type != "code" or "jupyter" not in cell.metadata:
-        return
-    if has(cell, "claim"):
-        purpose = "Checks the text"
-    elif has(cell, "carried"):
-        purpose = "Runs what later cells need from the part left out"
-    elif "fb.show(" in cell.source:
-        purpose = "Draws the figure"
-    else:
-        purpose = "Writes the text" if "Markdown(" in cell.source else "Code that you can skip"
-    cell.source = f"# {purpose}\n{cell.source}"
+    return tidy_folds(cells)
 
 
 def _with_starters(cells: Cells, folded_solutions: bool) -> Cells:
-    for cell in cells:
-        if not has(cell, "solution"):
-            _name_if_folded(cell)
+    cells = tidy_folds(cells)
     kept, position, number = [], 0, 0
     while position < len(cells):
         end = position + 1

@@ -29,7 +29,7 @@ def builds_on(cells: Cells) -> list[int]:
 def taught_cells(cells: Cells, skipped_chapters: Mapping[str, str]) -> Cells:
     """Leave out what is tagged `not-taught`, but for the statements that later cells need.
 
-    `skipped_chapters` has a recap, by name, of each chapter that this builds on and the class lacks.
+    `skipped_chapters` has a recap, by name, of each earlier chapter that the class lacks.
     """
     cells = _one_heading_each(cells)
     left_out = _left_out(cells)
@@ -39,7 +39,11 @@ def taught_cells(cells: Cells, skipped_chapters: Mapping[str, str]) -> Cells:
     stale: set[str] = set()  # names that the whole chapter would have given another value
     for cell in cells:
         is_code = cell.cell_type == "code"
-        if cell.id in left_out or (has(cell, "claim") and names_read(cell.source) & stale):
+        if has(cell, "claim") and cell.id not in left_out:
+            cell.source = _sound_claims(cell.source, stale)
+            if not cell.source:
+                continue
+        elif cell.id in left_out:
             if "recap" in cell.metadata:
                 kept.append(_recap(cell))
             stale |= names_changed(cell.source) if is_code else set()
@@ -49,7 +53,7 @@ def taught_cells(cells: Cells, skipped_chapters: Mapping[str, str]) -> Cells:
         if code:
             kept.append(code_cell("\n".join(code), f"{cell.id}-carried", "carried", folded=True))
             code = []
-        stale -= names_set(cell.source) if is_code else set()
+        stale -= names_set(cell.source) if is_code and not has(cell, "claim") else set()
         kept.append(cell)
     # The time to read is the whole chapter's.
     kept[0].source = kept[0].source.partition("**Takes**")[0].rstrip()
@@ -58,6 +62,18 @@ def taught_cells(cells: Cells, skipped_chapters: Mapping[str, str]) -> Cells:
         for place, (name, recap) in enumerate(skipped_chapters.items())
     ]
     return [kept[0], *recaps, *kept[1:]]
+
+
+def _sound_claims(source: str, stale: set[str]) -> str:
+    """Return the statements that read nothing `stale`, and add to it what the others set."""
+    sound = []
+    for statement in _statements(source):
+        if names_read(statement) & stale:
+            stale |= names_changed(statement)
+        else:
+            stale -= names_set(statement)
+            sound.append(statement)
+    return "\n".join(sound)
 
 
 def _one_heading_each(cells: Cells) -> Cells:

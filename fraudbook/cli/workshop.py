@@ -22,8 +22,8 @@ from fraudbook_press.slides import slide_files
 WELCOME = """# Fraudbook workshop
 
 Run `jupyter lab` in this folder, and open a notebook below. Run its cells from the top. In each
-exercise, replace the `...` with your answer, then run the check underneath before you go on. For the
-slides, open `slides/index.html` in a browser.
+exercise, replace the `...` with your answer, then run the check underneath before you go on. For
+the slides, open `slides/index.html` in a browser.
 
 """
 

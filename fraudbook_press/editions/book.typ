@@ -6,18 +6,12 @@
 
 #set document(title: "Fraudbook: machine learning for card fraud", author: "The Fraudbook authors")
 #set text(font: ("Libertinus Serif", "DejaVu Serif", sans), size: 11pt, lang: "en", region: "GB")
-#set par(justify: true, leading: 0.6em, spacing: 0.95em)
+#set par(justify: true, leading: 0.6em, spacing: 1.05em)
 #set page(width: 203mm, height: 254mm, margin: (inside: 27mm, outside: 21mm, top: 25mm, bottom: 21mm))
 #set list(indent: 0.6em, spacing: 0.75em)
 #set enum(indent: 0.6em, spacing: 0.75em)
 #show link: set text(fill: indigo)
 #show quote.where(block: true): set pad(x: 1.5em)
-
-// Shrink what cannot be broken, where it would run into the margin.
-#let fitted(body) = layout(room => {
-  let ratio = calc.min(1, room.width / measure(body).width)
-  align(center, if ratio < 1 { scale(ratio * 100%, reflow: true, box(width: room.width / ratio, body)) } else { body })
-})
 
 // Code, and what it prints.
 #show raw: set text(font: "DejaVu Sans Mono")
@@ -49,8 +43,15 @@
 #show table: set par(justify: false, leading: 0.5em)
 #show table.cell.where(y: 0): set text(weight: "bold")
 #set table.cell(breakable: false)
+#show table: it => {
+  // A long call may break after a bracket, where it would run into the next column.
+  show regex("\\w{8}\\("): call => [#call.text.slice(0, -1)#box[(]#h(0pt)]
+  it
+}
+#show figure: set block(breakable: true)
 #show figure.where(kind: table): it => layout(room => {
-  block(width: 100%, breakable: measure(it.body, width: room.width).height > 75mm, it.body)
+  let long = measure(it.body, width: room.width).height > 75mm
+  block(width: 100%, inset: (y: 3pt), breakable: long, it.body)
 })
 #let picture(body) = block(width: 100%, breakable: false, align(center, body))
 #let formulas(body) = {
@@ -116,6 +117,7 @@
 
 // The cover, the title page and its back.
 #page(margin: 0pt, image("/_static/front_cover.png", width: 100%, height: 100%, alt: "The cover: weeks of alert lists, with fraud crowding the start of each."))
+#page[]
 #page({
   set align(center)
   v(50mm)
@@ -159,6 +161,9 @@
   show outline.entry.where(level: 2): set text(weight: "bold")
   show outline.entry.where(level: 2): set block(above: 1em)
   show outline.entry.where(level: 3): set text(size: 10pt)
+  // Every chapter has these, and every self-test.
+  let routine = ("Key points", "Further reading", "In a sentence or two", "Calculate", "Mend the code")
+  show outline.entry.where(level: 3): it => if words(it.element.body) not in routine { it }
   show outline.entry.where(level: 1): set outline.entry(fill: none)
   let sections = heading.where(level: 3).before(<part-answers>)
   outline(title: none, target: heading.where(level: 1).or(heading.where(level: 2, outlined: true), sections), indent: level => calc.max(level - 1, 0) * 1.2em)

@@ -6,13 +6,15 @@ import re
 from html import escape
 from pathlib import Path
 
+import numpy as np
+from docutils.utils.smartquotes import educate_tokens
+
 from fraudbook_press.built_pages import Element, Page, parse, remove
 
 #: The classes that `book.typ` has a function for, and `epub.css` a rule.
 BLOCKS = ("finding", "pitfall", "printed", "picture", "formulas", "signature")
-BLOCKS_MADE_LATER = ("answer-title", "pointer")
 LANGUAGES = {"ipython3": "python", "python": "python", "default": "python", "sh": "bash"}
-FULL_WIDTH_PIXELS = 750
+FULL_WIDTH_PIXELS, FULL_WIDTH_LETTERS = 800, 100
 
 
 def simplify(page: Page, site: Path) -> None:
@@ -41,6 +43,15 @@ def simplify(page: Page, site: Path) -> None:
             element.attrs = {"class": kept}
         else:
             element.unwrap()
+    _curl_quotes(article)
+
+
+def _curl_quotes(article: Element) -> None:
+    texts = article.find_all(string=True)
+    tokens = [("literal" if t.find_parent(["code", "script"]) else "plain", str(t)) for t in texts]
+    for text, curled in zip(texts, educate_tokens(tokens, attr="q"), strict=True):
+        if curled != text:
+            text.replace_with(curled)
 
 
 def _code(block: Element) -> None:
@@ -77,6 +88,7 @@ def _table(table: Element) -> None:
     table.attrs = {}
     for paragraph in table.select("p"):
         paragraph.unwrap()
+    _lift_index_names(table)
     labels = len(table.select("tbody tr:first-child th"))
     for row in table.select("tr"):
         row.attrs = {}
@@ -87,6 +99,33 @@ def _table(table: Element) -> None:
             cell["style"] = f"text-align: {'right' if right else 'left'}"
     for label in table.select("tbody th"):
         label.name = "td"  # pandoc would take a whole row of labels for a heading
+    if not is_frame:
+        _share_width(table)
+
+
+def _share_width(table: Element) -> None:
+    """Where a table's text must wrap, give each column its longest word and a share of the rest."""
+    rows = [[cell.get_text() for cell in row.select("th, td")] for row in table.select("tr")]
+    columns = list(zip(*rows, strict=True))
+    if sum(max(map(len, column)) + 2 for column in columns) <= FULL_WIDTH_LETTERS:
+        return
+    least = np.array([min(max(map(len, " ".join(c).split())), 24) + 3 for c in columns])
+    wanted = np.maximum([np.quantile(list(map(len, c)), 0.8) for c in columns] - least + 3, 0.1)
+    widths = least + max(FULL_WIDTH_LETTERS - least.sum(), 0) * wanted / wanted.sum()
+    shares = "".join(f'<col style="width: {share:.1%}">' for share in widths / widths.sum())
+    table.insert(0, parse(f"<colgroup>{shares}</colgroup>"))
+
+
+def _lift_index_names(table: Element) -> None:
+    """pandas gives the index's names a row of their own, though there is room in the one above."""
+    rows = table.select("thead tr")
+    if len(rows) != 2 or table.select("thead [colspan]"):
+        return
+    pairs = list(zip(rows[0].select("th"), rows[1].select("th"), strict=True))
+    if not any(upper.get_text() and lower.get_text() for upper, lower in pairs):
+        for upper, lower in pairs:
+            upper.string = upper.get_text() + lower.get_text()
+        rows[1].extract()
 
 
 def _signature(item: Element) -> None:

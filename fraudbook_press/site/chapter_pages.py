@@ -59,8 +59,8 @@ def _inside(element: str, opening: str, cells: Cells) -> Cells:
 def _with_picture(cells: Cells) -> Cells:
     """Repeat the chapter's `cover` figure under its opening question."""
     place = next(place for place, cell in enumerate(cells) if has(cell, "cover"))
-    picture, section = code_cell("", "picture", "remove-input"), headings(cells[:place])[-1]
-    picture.outputs = cells[place].outputs[-1:]
+    picture = code_cell(cells[place].source, "picture", "remove-input")
+    picture.outputs, section = cells[place].outputs[-1:], headings(cells[:place])[-1]
     caption = text_cell(f"From this chapter: [{section}](#{slug(section)})", "caption")
     question, lead, rest = cells[0].source.partition("**You will learn**")
     framed = _inside("div", ' class="opening-picture screen-only"', [picture, caption])

@@ -17,11 +17,12 @@ def index_files(pages: list[Page]) -> dict[str, bytes]:
     return {"_static/sections.js": script.encode()}
 
 
-def _entries(page: Page) -> Iterator[dict[str, str]]:
-    def entry(kind: str, anchor: str, heading: str, body: Element) -> dict[str, str]:
-        text = " ".join(body.extract().get_text().split())
+def _entries(page: Page) -> Iterator[dict[str, object]]:
+    def entry(kind: str, anchor: str, heading: str, body: Element) -> dict[str, object]:
+        text = _words(body.extract())
+        bold = list(map(_words, body.select("strong"))) if "notebooks/" in page.name else []
         place = {"file": f"{page.name}.html", "anchor": anchor, "page": page.title}
-        return {"kind": kind, **place, "heading": heading, "text": text}
+        return {"kind": kind, **place, "heading": heading, "bold": bold, "text": text}
 
     article = copy.copy(page.article)
     remove(article, UNSEEN)
@@ -38,6 +39,10 @@ def _entries(page: Page) -> Iterator[dict[str, str]]:
         for section in reversed(article.select("section"))
     ]
     yield from (section for section in reversed(sections) if section["text"])
+
+
+def _words(element: Element) -> str:
+    return " ".join(element.get_text().split())
 
 
 def _take_heading(section: Element) -> str:

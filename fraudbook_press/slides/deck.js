@@ -15,7 +15,7 @@ function divide(block, body) {
   const isLines = block.matches(".lines");
   to.replaceChildren();
   const move = () => to.prepend(from.lastElementChild);
-  while (from.children.length > 1 && (overflows(body) || (isLines && to.children.length < 4))) move();
+  while (from.children.length > 1 && (overflows(body) || to.children.length < (isLines ? 4 : 2))) move();
   // Code reads best when it is cut at a blank line.
   const blank = [...from.children].findLastIndex((line) => !line.textContent.trim());
   if (isLines && blank >= from.children.length / 2) {
@@ -41,11 +41,26 @@ function carryOver(slide) {
   carryOver(next);
 }
 
+// A tall figure fits a slide only with small labels, so closer views follow, from the top down.
+function addCloserViews(slide) {
+  const figure = slide.querySelector(".body > img:only-child");
+  const tallness = figure?.naturalHeight / figure?.naturalWidth;
+  if (slide.matches(".title") || !(tallness > 0.75)) return;
+  const views = Math.ceil((tallness * figure.clientWidth) / figure.clientHeight);
+  for (let view = views - 1; view >= 0; view--) {
+    const closer = slide.cloneNode(true);
+    const place = { objectFit: "cover", objectPosition: `50% ${(100 * view) / (views - 1)}%` };
+    Object.assign(closer.querySelector("img").style, place);
+    slide.after(closer);
+  }
+}
+
 async function start() {
   await MathJax.startup.defaultPageReady();
   const slides = document.querySelector(".slides");
   slides.classList.add("measuring");
   [...slides.children].forEach(carryOver);
+  [...slides.children].forEach(addCloserViews);
   slides.classList.remove("measuring");
   await Reveal.initialize({
     width: 1280,

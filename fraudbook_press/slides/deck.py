@@ -1,4 +1,4 @@
-"""One chapter's slides. In the browser, `deck.js` carries what does not fit over to further ones."""
+"""One chapter's slides. In the browser, `deck.js` carries over what does not fit."""
 
 import re
 from collections.abc import Iterator
@@ -87,7 +87,11 @@ def _code(source: str) -> str:
 
 
 def _lines(html: str, kind: str) -> str:
-    lines = "".join(f"<div>{line or ' '}</div>" for line in html.splitlines())
+    lines = ""
+    for line in html.splitlines():
+        # A line that wraps goes on under its own indentation.
+        indent = len(text := re.sub("<.*?>", "", line)) - len(text.lstrip())
+        lines += f'<div style="--hang: {indent + 4}ch">{line or " "}</div>'
     return f'<div class="lines {kind}">{lines}</div>'
 
 

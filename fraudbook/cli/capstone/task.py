@@ -1,4 +1,4 @@
-"""What the learners get: the past as the bank knew it, a fortnight with no labels, and a starter."""
+"""What the learners get: the past as the bank knew it, an unlabelled fortnight and a starter."""
 
 import re
 from pathlib import Path

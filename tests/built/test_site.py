@@ -1,30 +1,18 @@
 """The built site in Chromium, served on loopback under a sub-path."""
 
-import os
 import re
-import shutil
-import threading
-from functools import partial
 from html import unescape
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tools.chapters import ROOT, SCRIPTS
+from tests.built.pages import CHAPTERS, PAGES, PHONE, SITE, visit
+from tools.chapters import ROOT
 
 pytestmark = pytest.mark.browser
 
-SITE = ROOT / "_build" / "html"
-CHAPTERS = [f"notebooks/{script.stem}.html" for script in SCRIPTS]
-PAGES = [f"book/{page.stem}.html" for page in sorted(ROOT.glob("book/*.md"))] + CHAPTERS
-WIDE, PHONE = {"width": 1400, "height": 900}, {"width": 375, "height": 700}
-FLAGS = [
-    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-    *("--disable-quic", "--no-first-run", "--enable-unsafe-swiftshader"),
-]
 CUT_OFF = """() => [...document.querySelectorAll("article :is(table, pre, img, mjx-container)")]
     .filter(element => {
         for (let box = element; box.tagName != "ARTICLE"; box = box.parentElement) {
@@ -36,56 +24,17 @@ CUT_OFF = """() => [...document.querySelectorAll("article :is(table, pre, img, m
         const edge = document.querySelector("article").getBoundingClientRect().right;
         return element.getBoundingClientRect().right > edge + 4;
     }).map(element => element.tagName + ": " + element.textContent.trim().slice(0, 80))"""
+SCROLLS_UNSAID = """() => [...document.querySelectorAll("article :is(div, pre, dl, dd, dt, p)")]
+    .filter(box => box.scrollWidth > box.clientWidth + 4)
+    .filter(box => ["auto", "scroll"].includes(getComputedStyle(box).overflowX))
+    .filter(box => !box.nextElementSibling?.matches(".scroll-hint"))
+    .map(box => box.className + ": " + box.textContent.trim().slice(0, 80))"""
+PAPER = {"width": 700, "height": 1000}  # A4, within a browser's margins
 PROSE = """() => {
     const copy = document.querySelector("article").cloneNode(true);
     copy.querySelectorAll("pre, code, script, style, .sig, .math").forEach(e => e.remove());
     return copy.textContent;
 }"""
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture(scope="module")
-def address():
-    assert SITE.exists(), "Run `make book` first."
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=SITE.parent)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/{SITE.name}"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None)
-    assert program, "Install Chromium, or set CHROMIUM to its path."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
-
-
-@pytest.fixture
-def page(browser, address):
-    """A page that fails its test on an outside request, a missing file or a script error."""
-    context = browser.new_context(viewport=WIDE)
-    page, faults = context.new_page(), []
-    outside = re.compile(f"^(?!{re.escape(address)}/|file:|data:|blob:)")
-    context.route(outside, lambda route: (faults.append(route.request.url), route.abort()))
-    page.on("response", lambda reply: reply.status < 400 or faults.append(reply.url))
-    page.on("pageerror", lambda error: "THEBE_JS_URL" in error.message or faults.append(error))
-    yield page
-    context.close()
-    assert not faults
-
-
-def visit(page, url):
-    page.goto(url)
-    page.evaluate("window.MathJax?.startup?.promise")
-    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
-    # Unfolded code fades in, and has too little contrast until it has.
-    page.wait_for_function("document.getAnimations().every(a => a.playState != 'running')")
 
 
 def serious_violations(page, **options):
@@ -112,7 +61,11 @@ def test_a_page_is_whole_typeset_and_accessible(page, address, name):
     page.wait_for_timeout(400)  # the theme's transitions
     assert not page.evaluate(CUT_OFF)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert not page.evaluate(SCROLLS_UNSAID)
     assert not serious_violations(page, runOnly=["color-contrast"])
+    page.emulate_media(media="print")
+    page.set_viewport_size(PAPER)
+    assert not page.evaluate(CUT_OFF)
 
 
 def test_no_link_is_broken():
@@ -135,9 +88,17 @@ def test_chapters_offer_their_notebooks_and_hide_their_claims():
         assert ("plotly.min.js" in text) == ("Plotly.newPlot" in text)
 
 
-def test_search_finds_a_term(page, address):
-    page.goto(f"{address}/search.html?q=chargeback")
-    expect(page.locator("#search-results a[href*='01_first_detector']").first).to_be_visible()
+def test_a_chapter_opens_with_a_picture_and_folded_imports(page, address):
+    for name in CHAPTERS:
+        article = (SITE / name).read_text(encoding="utf-8").partition("<article")[2]
+        places = map(article.index, ["<img", "You will learn", "Show the imports", ">import<"])
+        assert (places := list(places)) == sorted(places), name
+    page.goto(f"{address}/{CHAPTERS[12]}")
+    expect(page.locator("article img").first).to_be_in_viewport()
+    imports = page.locator("pre", has_text="import fraudbook as fb")
+    expect(imports).to_be_hidden()
+    page.get_by_text("Show the imports").click()
+    expect(imports).to_be_visible()
 
 
 def test_the_menu_opens_on_a_phone(page, address):
@@ -154,8 +115,79 @@ def test_the_menu_opens_on_a_phone(page, address):
 def test_the_site_works_from_a_folder(page):
     visit(page, (SITE / "notebooks/06_linear_models.html").as_uri())
     assert page.locator("mjx-container").count() > 10
-    page.goto((SITE / "search.html").as_uri() + "?q=chargeback")
-    expect(page.locator("#search-results a[href*='01_first_detector']").first).to_be_visible()
+
+
+@pytest.mark.parametrize("from_folder", [True, False])
+def test_the_notebook_button_saves_the_notebook(page, address, from_folder):
+    page.goto(f"{SITE.as_uri() if from_folder else address}/notebooks/03_features.html")
+    page.get_by_label("Download this page").click()
+    with page.expect_download() as started:
+        page.locator(".btn-download-source-button").click()
+    assert started.value.suggested_filename == "03_features.ipynb"
+    assert started.value.path().read_bytes() == (ROOT / "notebooks/03_features.ipynb").read_bytes()
+
+
+def test_the_front_page_offers_the_editions_under_a_cover_and_an_icon(page, address):
+    page.goto(f"{address}/book/index.html")
+    expect(page.locator(".editions img")).to_be_in_viewport()
+    assert page.request.get(page.locator("link[rel=icon]").evaluate("link => link.href")).ok
+    for name in ("PDF", "EPUB"):
+        with page.expect_download() as started:
+            page.get_by_role("link", name=name, exact=True).click()
+        assert started.value.suggested_filename == f"fraudbook.{name.lower()}"
+
+
+def test_the_glossary_has_letters_and_its_terms_lead_to_sections(page, address):
+    page.goto(f"{address}/book/glossary.html")
+    page.locator(".letters").get_by_role("link", name="L", exact=True).click()
+    expect(page.locator("#term-label-delay")).to_be_in_viewport()
+    anchors = page.locator("#terms p:has(> strong:first-child)").evaluate_all(
+        "entries => entries.map(entry => entry.id)"
+    )
+    assert len(set(anchors)) == len(anchors) > 300 and all(anchors)
+    assert not page.locator(".term a.reference:not([href*='.html#'])").count()
+    page.locator("#term-label-delay").get_by_role("link", name="Chapter 1").click()
+    expect(page.get_by_role("heading", name="From a payment to an alert")).to_be_in_viewport()
+
+
+def test_the_contents_close_after_a_tap_on_a_phone(page, address):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{address}/notebooks/04_metrics.html")
+    page.locator("button.secondary-toggle:visible").first.click()
+    page.locator("dialog[open]").get_by_role("link", name="Card precision").click()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.get_by_role("heading", name="Card precision")).to_be_in_viewport()
+
+
+def test_paired_formulas_share_a_line_until_a_phone_stacks_them(page, address):
+    visit(page, f"{address}/notebooks/01_first_detector.html")
+    first, second = page.locator(".formulas mjx-container").all()
+    assert first.bounding_box()["x"] + first.bounding_box()["width"] < second.bounding_box()["x"]
+    page.set_viewport_size(PHONE)
+    assert first.bounding_box()["y"] + first.bounding_box()["height"] < second.bounding_box()["y"]
+
+
+def test_row_labels_stay_while_a_table_scrolls_on_a_phone(page, address):
+    page.set_viewport_size(PHONE)
+    visit(page, f"{address}/notebooks/04_metrics.html")
+    box = page.locator(".text_html:has(th:text-is('gain high'))").first
+    label, number = box.locator("tbody th").first, box.locator("td").first
+    before = label.bounding_box()["x"], number.bounding_box()["x"]
+    box.evaluate("box => box.scrollLeft = 100")
+    moved = before[0] - label.bounding_box()["x"], before[1] - number.bounding_box()["x"]
+    assert moved == pytest.approx((0, 100), abs=2)
+
+
+def test_the_surfaces_menu_works_by_keyboard(page, address):
+    page.goto(f"{address}/notebooks/11_model_surfaces.html")
+    showing = "plot => plot.data.filter(surface => surface.visible).map(surface => surface.name)"
+    plot, menu = page.locator(".js-plotly-plot"), page.get_by_role("combobox")
+    menu.focus()
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Tab")
+    assert plot.evaluate(showing) == ["logistic"]
+    page.keyboard.press("ArrowDown")
+    assert plot.evaluate(showing) == [menu.input_value()] != ["logistic"]
 
 
 def test_a_surface_rotates(page, address):

@@ -19,9 +19,8 @@ def write_pdf(manuscript: str, site: Path) -> None:
     body = pandoc(json.dumps(tree), site, "--from=json", "--to=typst")
     body = body.replace("dot.circle", "⊙")  # pandoc uses a name that Typst has dropped
     layout = Path(__file__).with_name("book.typ").read_text(encoding="utf-8")
-    compiler = typst.Compiler(
-        f"{layout}\n{body}".encode(), str(site), font_paths=[FONTS], ignore_system_fonts=True
-    )
+    fonts = typst.Fonts(include_system_fonts=False, font_paths=[FONTS])
+    compiler = typst.Compiler(f"{layout}\n{body}".encode(), site, fonts)
     _, warnings = compiler.compile_with_warnings(output=site / "fraudbook.pdf")
     if warnings:
         raise RuntimeError(

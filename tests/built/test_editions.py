@@ -3,6 +3,7 @@
 import posixpath
 import re
 import zipfile
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -29,7 +30,8 @@ def pdf():
 @pytest.fixture(scope="module")
 def texts(pdf):
     """Each page's text, by its printed number."""
-    return dict(enumerate((page.extract_text() for page in pdf.pages), 1))
+    joiner = "\N{WORD JOINER}"  # which pypdf finds before some digits
+    return dict(enumerate((page.extract_text().replace(joiner, "") for page in pdf.pages), 1))
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +57,7 @@ def test_there_is_a_title_page_and_the_contents_and_running_heads_are_right(text
 def test_every_solution_is_at_the_back_on_the_page_that_its_exercise_names(texts, starts):
     back = starts["Solutions and answers"]
     front = "\n".join(texts[n] for n in range(1, back))
-    asked = re.findall(r"^(Exercise \d+: .{8})(?s:.*?)Solution, p\.\s(\d+)", front, re.MULTILINE)
+    asked = re.findall(r"(Exercise \d+: .{8}).*?Solution\s*, p\.\s*(\d+)", front, re.DOTALL)
     assert len(asked) == sum(has(cell, "exercise") for cells in CHAPTERS.values() for cell in cells)
     for exercise, page in asked:
         assert int(page) > back and letters(exercise) in letters(texts[int(page)])
@@ -87,7 +89,7 @@ def test_every_figure_is_there_and_sharp(pdf):
         images = page["/Resources"].get("/XObject", {})
         if images:
             drawn = page.get_contents().operations
-            for (matrix, _), (name, operator) in zip(drawn, drawn[1:], strict=False):  # noqa: RUF007
+            for (matrix, _), (name, operator) in pairwise(drawn):
                 if operator == b"Do":
                     sharpness.append(72 * images[name[0]]["/Width"] / matrix[0])
     figures = sum("fb.show(" in cell.source for cells in CHAPTERS.values() for cell in cells)
@@ -98,13 +100,15 @@ def test_every_figure_is_there_and_sharp(pdf):
 def test_the_pdfs_links_lead_to_its_pages_or_to_the_web(pdf):
     pages = {page.indirect_reference.idnum for page in pdf.pages}
     links = [note.get_object() for page in pdf.pages for note in page.get("/Annots", [])]
+    named = pdf.named_destinations
     assert len(links) > 1500
     for link in links:
         if "/A" in link and "/URI" in link["/A"]:
             assert link["/A"]["/URI"].startswith("http")
         else:
             place = link["/Dest"] if "/Dest" in link else link["/A"]["/D"]
-            assert place[0].idnum in pages
+            page = named[place].raw_get("/Page") if isinstance(place, str) else place[0]
+            assert page.idnum in pages
 
 
 def test_the_epub_is_well_formed_with_its_formulas_pictures_and_links():

@@ -17,8 +17,8 @@ ALERTS_PER_DAY, COSTS = 20, Costs(alert=5, recovered=0.8)
 DETECTOR = "Detector"
 VERDICTS = {"better": "better", "worse": "worse", "tie": "cannot tell", "baseline": ""}
 LEGEND = f"""
-Euros are what checking each day's top {ALERTS_PER_DAY} would save, at {COSTS.alert:g} a check, \
-with {COSTS.recovered:.0%} of a fraud won back.
+Euros are what checking each day's top {ALERTS_PER_DAY} would save, at {COSTS.alert:g} euros a \
+check, with {COSTS.recovered:.0%} of a fraud won back.
 In brackets are 95% confidence intervals. The last column is a paired comparison of AP."""
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 _PACKAGED = Path(__file__).parent / "_book"
 ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parent.parent
+KEPT = "Kept your {}. For a fresh copy, move it away and run this again."
 
 
 def benchmark_results(name: str) -> pd.DataFrame:

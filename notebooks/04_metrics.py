@@ -445,12 +445,12 @@ fb.check(
 # %% tags=["solution", "claim"]
 fb.claim(card_width < by_terminal, "Cards give a narrower interval than terminals do")
 
-# %% [markdown] tags=["not-taught"] recap="To compare two detectors, score both on the same resamples, and read the interval of their difference. If it excludes zero, the difference is *statistically significant*. If not, they may still differ. `fb.compare` does this, and calls the second case a tie."
+# %% [markdown] tags=["not-taught"] recap="To compare two detectors, score both on the same resamples, where their shared luck cancels. That is a *paired bootstrap*. Read the interval of their difference, the *gain*: if it excludes zero, the difference is *statistically significant*. If not, they may still differ."
 # ## Statistical significance: comparing two detectors
 #
 # Is the small tree's AP really lower than the logistic model's, or was it unlucky? AP depends on the
 # whole list, so each resample now needs every payment of the terminals that it draws. We need hundreds
-# of APs, so the folded cell defines `average_precision`, a quicker copy of scikit-learn's function.
+# of APs, so the next cell defines `average_precision`, a quicker copy of scikit-learn's function.
 # You need not read it.
 
 
@@ -519,8 +519,11 @@ fb.show(
 # - *Significant* does not mean *large*, nor certain. Compare twenty pairs of equally good detectors,
 #   and you should expect about one significant difference. That is the statistician's own false alarm, a
 #   type I error.
+
+# %% [markdown]
+# ## Comparing detectors with `fb.compare`
 #
-# From now on `fb.compare` does this work. It takes each detector's rows with their scores, and gives
+# From now on `fb.compare` runs the paired bootstrap. It takes each detector's rows with their scores, and gives
 # each one's gain over the `baseline`. It draws 1,000 resamples, and adds the luck of which *cards* were
 # hit to that of which terminals. It also widens an interval where a gain may come from tied scores
 # alone (an optional section explains why). So its intervals tend to be wider than ours. We add a
@@ -573,7 +576,7 @@ fb.claim(sharper, "A paired comparison is sharper than either model's own interv
 fb.claim(sharper, "Compare detectors on the same resamples, where shared luck cancels")
 fb.claim(draws["logistic"].corr(draws["small tree"]) > 0.6, "A hard week is hard for both")
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 4: find the fault.** A colleague wants an interval for the recall that is gained by
 # halving the threshold. Both thresholds judge the very same frauds, and yet the interval comes out
 # wider than the one for recall itself. Mend the code, so that `gain_width` is right.
@@ -701,7 +704,7 @@ fb.claim(
     "That is too generous. An analyst rings a cardholder",
 )
 
-# %% [markdown] tags=["not-taught"] recap="AP sees only the order of the scores. *Log-loss* and the *Brier score* also charge a model for wrong probabilities, and lower is better."
+# %% [markdown] tags=["not-taught"] recap="AP sees only the order of the scores. Two other measures judge them as probabilities, and lower is better. *Log-loss* is the mean of minus the logarithm of the probability given to the true class: a fraud that was given 0.5 costs 0.69, and one given 0.001 costs 6.9. The *Brier score* is the mean squared error."
 # ## Log-loss and the Brier score: judging probabilities (optional)
 #
 # AUC and AP see only the order. Divide every score by ten and neither moves. But to weigh a risk

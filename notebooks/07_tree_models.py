@@ -163,7 +163,7 @@ ours = box_rates(weighted.tree_, X_train, y_train, weights, X_valid)
 assert_allclose(ours, weighted.predict_proba(X_valid)[:, 1], atol=1e-6)
 print(f"Formula and library agree on all {len(ours):,} payments.")
 
-# %% [markdown] tags=["not-taught"] recap="A tree tries every threshold of every feature, and keeps the split that leaves the purest boxes. Then it does the same inside each half, and never looks back."
+# %% [markdown] tags=["not-taught"] recap="A tree tries every threshold of every feature, and keeps the split that leaves the purest boxes. The improvement is the *split gain*. Then it does the same inside each half, and never looks back."
 # ### Gini impurity: choosing a split
 #
 # A good box is nearly all fraud or nearly all genuine. The **Gini impurity** $2p(1-p)$ measures the
@@ -644,7 +644,7 @@ fb.show(
 # %% [markdown]
 # $F_0$ is the starting margin, and $f_m(x)$ is the value of the leaf that $x$ reaches in tree $m$.
 
-# %% [markdown] tags=["not-taught"] recap="*XGBoost* is gradient boosting in which a leaf moves the margin by $-G / (H + \\lambda)$. Here $G$ adds up its rows' errors $p - y$, $H$ adds up their $p(1 - p)$, and $\\lambda$ is a penalty. Where probabilities are tiny the steps can be wild, so the book starts every row at one half, with `base_score=0.5`."
+# %% [markdown] tags=["not-taught"] recap="*XGBoost* is gradient boosting in which a leaf moves the margin by $-G / (H + \\lambda)$. Here $G$ adds up its rows' errors $p - y$, $H$ adds up their $p(1 - p)$, and $\\lambda$, or `reg_lambda`, is a penalty on large leaves. The same sums give each split its gain, which must reach `gamma`. Where probabilities are tiny the steps can be wild, so the book starts every row at one half, with `base_score=0.5`."
 # ## XGBoost: how far should each leaf move?
 #
 # The residuals say which way to go, but they are differences of probabilities, and a leaf must hold

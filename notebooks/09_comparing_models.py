@@ -490,7 +490,7 @@ fb.compare(equal_rows, seed=SEED)[["AP", "gain", "gain low", "gain high"]].round
 # believe a gap of a few hundredths. Nor is levelling down the same as levelling up: two models need
 # not gain alike from more rows.
 
-# %% [markdown] tags=["not-taught"] recap="Different models catch different frauds. Trees find the large amounts, and linear models the amounts that are large for their card. At compromised terminals the leaders all catch about the same share."
+# %% [markdown] tags=["not-taught"] recap="Different models catch different frauds. Even a shallow tree finds the large amounts, a linear model finds those that are large for their card, and XGBoost does well on both. At compromised terminals the leaders all catch about the same share."
 # ## Recall by scenario: which frauds does each model catch?
 #
 # A single score hides where a model is strong. Here is the share of each scenario's frauds that

@@ -180,7 +180,7 @@ fb.check(
 # The mended figure may still miss the whole week's by several hundredths. That is the luck of the
 # sample, in which one false alarm counts for 33, and more shuffles will not remove it.
 
-# %% [markdown] tags=["not-taught"] recap="All nine models lean on the amount and on the terminal's risks. XGBoost also leans heavily on the card's usual amount, `card_mean_30d`. From here on, `fb.shuffle_importance` does the shuffling, on a weighted sample of the rows."
+# %% [markdown] tags=["not-taught"] recap="In the book's heat map, all nine models lean on the amount and on the terminal's risks. XGBoost also leans heavily on the card's usual amount, `card_mean_30d`. From here on, `fb.shuffle_importance` does the shuffling, on a weighted sample of the rows."
 # ## Importance across nine models
 #
 # Each repeat takes fifteen passes over the week, which is slow for a forest or k-NN.
@@ -491,7 +491,7 @@ fb.check(
 # %% tags=["solution", "claim"]
 fb.claim(refit_loss < by_ap["card_mean_30d"] / 2, "to the other windows, and loses far less")
 
-# %% [markdown] tags=["not-taught"] recap="Shuffling a group of features costs recall mostly in the scenarios whose rules use it."
+# %% [markdown] tags=["not-taught"] recap="Shuffling a group of features costs recall mostly in the scenarios whose rules use it. The card's means are the exception: their shuffle does its harm through false alarms, which recall cannot see."
 # ## Checking against the simulator's rules
 #
 # With real data the story would end here. But we wrote this world's rules in

@@ -283,7 +283,7 @@ flatters the model by a little: it reports an area under the precision-recall cu
 # %% tags=["claim"]
 fb.claim(0.0005 < optimism.mean() < 0.02, "on the scored rows flatters the model by a little")
 
-# %% [markdown] tags=["not-taught"] recap="Shallow trees are too stiff to follow the pattern, which is *bias*. Deep ones learn something different from each week, which is *variance*. Here there is little bias left beyond depth 3."
+# %% [markdown] tags=["not-taught"] recap="Shallow trees are too stiff to follow the pattern, which is *bias*. Deep ones learn something different from each week, which is *variance*. Trees of depth 1, or *stumps*, cannot let one feature change the effect of another, which is an *interaction*. Here there is little bias left beyond depth 3."
 # ## Tree depth: bias and variance
 #
 # A model can be wrong in two ways. It can be too stiff to follow the pattern, whichever week it
@@ -616,7 +616,7 @@ def swarm_search(seed, fold_samples):
     return tried[:budget]
 
 
-# %% [markdown] tags=["not-taught"] recap="With the same small budget and several seeds, the four methods finish close together, and none gains much over the untuned candidate. Choose one by convenience."
+# %% [markdown] tags=["not-taught"] recap="The book runs a contest with the same small budget and several seeds. The four methods finish close together, and none gains much over the untuned candidate. Choose one by convenience."
 # ## Four search methods at an equal budget
 #
 # One run of a search is one throw of the dice, so each method runs with several seeds. A seed sets

@@ -1,4 +1,4 @@
-# %% [markdown] recap="Weighting the frauds, or training on fewer genuine rows, rarely improves a well-configured model's ranking, and it inflates the probabilities. *Prior correction* divides the odds by the same factor again. A model is *calibrated* if one in ten of the payments that it scores 0.1 is fraud."
+# %% [markdown] recap="Weighting the frauds, or training on fewer genuine rows, rarely improves a well-configured model's ranking, and it inflates the probabilities. Keep one genuine row in 100, and the odds are 100 times too high. *Prior correction* divides them by 100 again. A model is *calibrated* if one in ten of the payments that it scores 0.1 is fraud."
 # # Imbalance and calibration
 #
 # Fewer than one payment in a hundred is fraud, and the usual advice is to even up the classes
@@ -300,7 +300,7 @@ def drop_tomek_links(X, y):
 
 assert np.array_equal(drop_tomek_links(X_few, y_few)[0], X_clean)
 
-# %% [markdown] tags=["not-taught"] recap="*Balanced bagging* gives each member of an ensemble its own undersample, and averages them."
+# %% [markdown] tags=["not-taught"] recap="*Balanced bagging* gives each member of an ensemble its own undersample, and averages them. A *balanced forest* does so for each tree."
 # ## Balanced ensembles: undersample many times
 #
 # Undersampling wastes most of the genuine rows. An ensemble can win some back by giving each of
@@ -562,7 +562,7 @@ fb.claim(fair > after - 0.01, "A lower threshold buys the same recall")
 # %% [markdown]
 # ## Where people go wrong: resampling before the split
 #
-# Another reason is data leakage. It seems natural to balance the table once, as part of preparing
+# Data leakage also makes rebalancing look good. It seems natural to balance the table once, as part of preparing
 # it, and then to split it into training and test rows. We do that here, **the wrong way**, with
 # deeper trees that have room to memorise. For the right way, the same real rows are held out
 # first, and SMOTE never sees them. (The real rows come first in `X_smote`, so their positions are

@@ -398,7 +398,7 @@ fb.show(
 # means. Chapter 14's class weights are its simplest form. Keeping the costs in the decision has two
 # advantages: the scores remain probabilities, and a new price needs no new model.
 
-# %% [markdown] tags=["not-taught"] recap="A team of a fixed size checks each day's top payments. The smaller it is, the more it gains from ranking them by expected saving in place of score. The next section includes both rankings, each with the budget that saved the most on validation."
+# %% [markdown] tags=["not-taught"] recap="A team of a fixed size checks each day's top payments. The smaller it is, the more it gains from ranking them by expected saving in place of score. The next section has both rankings, but each at its best budget, which is large enough to leave little between them."
 # ## Alert budgets: a fixed number a day
 #
 # A threshold raises as many alerts as it likes, but a team has a fixed size. An **alert budget**

@@ -357,7 +357,7 @@ fb.check(price_of_limit(1), 0.0, "What does a limit cost if it excludes nothing?
 # Never, on the validation folds: a limit only takes candidates away. A loose one costs little, but
 # you could only know that it was loose enough by looking at validation AP.
 
-# %% [markdown] tags=["not-taught"] recap="Weighting the frauds by their rarity does little for validation AP, unless it loosens a model that was too stiff."
+# %% [markdown] tags=["not-taught"] recap="There are 578 genuine payments for each fraud. Weighting the frauds by that does little for validation AP, unless it loosens a model that was too stiff."
 # ## Class weights: should one fraud count for 578 payments?
 #
 # The usual advice sets `scale_pos_weight` to the number of genuine payments for each fraud, which is
@@ -396,7 +396,7 @@ fb.claim(
 )
 fb.claim(stiff_change["gap"] > 0.03, "and the gap comes back with it")
 
-# %% [markdown] tags=["not-taught"] recap="The tuned candidate, the gap-limited one and the untuned model are scored on every fold of every repeat. Untuned means the classic defaults, with `base_score=0.5`."
+# %% [markdown] tags=["not-taught"] recap="The tuned candidate, the gap-limited one and the untuned model are scored on every fold of every repeat. Untuned means the classic defaults, with `base_score=0.5`. A fold's precision-recall curve may have a notch at low recall, where one or two genuine payments reach the top of the list."
 # ## Precision-recall curves across the folds
 #
 # Now the two chosen candidates meet the untuned model on every fold of every repeat. "Untuned" means

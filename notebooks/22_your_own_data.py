@@ -384,8 +384,8 @@ fb.show(*intervals)
 #
 # Some files flatter every model. The worst is one with **labels only for checked payments**: the
 # analysts looked at what the old rules flagged, and the rest stayed empty. The test then holds
-# the frauds that were easy to find, and few of the genuine payments that would crowd the queue. The code
-# below looks for that and for other awkward cases. What it finds goes at the top of the report.
+# the frauds that were easy to find, and few of the genuine payments that would crowd the queue. The
+# notebook looks for that and for other awkward cases. What it finds goes at the top of the report.
 
 
 # %% tags=["hide-input"]
@@ -549,7 +549,7 @@ print(f"{small_saving:.2f}, so {'yes' if small_saving > 0 else 'no'}")
 small = pd.DataFrame({"score": [0.1], "amount": [40]})
 fb.check(small_saving, expected_saving(small).item(), "A check costs money even on a fraud.")
 
-# %% [markdown] tags=["not-taught"] recap="Score each week apart to see harm that has been done. Watch the features too, since they need no labels: the *population stability index* (PSI) says how far a column has moved."
+# %% [markdown] tags=["not-taught"] recap="Score each week apart to see harm that has been done. Watch the features too, since they need no labels: the *population stability index* (PSI) says how far a column has moved. The ones to watch have the largest *Shapley values*, which split each score into one part for each feature."
 # ## Drift: is the world changing under the model?
 #
 # **Drift** is a change over time in the payments, or in what fraud looks like. The direct check is

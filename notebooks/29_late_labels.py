@@ -581,7 +581,7 @@ fb.claim(
     "blocking hides labels, which spoils evaluation, and retraining on a short window",
 )
 
-# %% [markdown] tags=["exercise"]
+# %% [markdown] tags=["exercise", "not-taught"]
 # **Exercise 3: a cheaper lottery.** Let through 20% of the `blocks` under €50, and 2% of the rest.
 # What is the expected cost in euros of reported fraud? Call it `cheap_cost`. What weight would a
 # large payment get?

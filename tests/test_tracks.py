@@ -19,15 +19,16 @@ CHAPTER = """\
 # %% [markdown]
 # # A chapter
 
-# %%
+# %% tags=["parameters"]
 rows = [1, 2]
+SPARE = 10
 
 # %% [markdown] tags=["not-taught"] recap="We add a row."
 # ## More rows (optional)
 
 # %%
 rows.append(3)
-spare = 10
+spare = SPARE
 total = sum(rows)
 print("left out")
 

@@ -15,7 +15,7 @@ import pytest
 from fraudbook.cli import main
 from fraudbook.cli.cell_names import names_read, names_set
 from fraudbook.cli.cells import has, headings, read_cells
-from fraudbook.cli.folder import RECORD, Record
+from fraudbook.cli.folder import RECORD, Record, fingerprint
 from fraudbook.cli.pages import chapter_cells, chapter_names, page_text
 from fraudbook.cli.workshop import workshop_files
 from fraudbook.sources import book_sources, write_missing
@@ -129,14 +129,35 @@ def test_adding_a_track_updates_what_is_untouched_and_overwrites_no_edit(folder,
 
 def test_solutions_stay_held_back_until_they_are_handed_out(folder, capsys):
     noted = folder / "solutions" / "04_metrics.ipynb"
+    (folder / "solutions" / ".ipynb_checkpoints").mkdir()
+    shutil.copy(noted, noted.parent / ".ipynb_checkpoints" / "04_metrics-checkpoint.ipynb")
     noted.write_bytes(b"my notes")
     assert main(["workshop", str(folder), "--track", "90-minutes", "--no-solutions"]) == 0
-    assert list(folder.glob("solutions/*")) == [noted] and noted.name in capsys.readouterr().out
+    assert list(folder.glob("solutions/**/*.ipynb")) == [noted]
+    assert f"still has solutions in solutions/{noted.name}" in capsys.readouterr().out
     noted.unlink()
     assert main(["workshop", str(folder), "--track", "90-minutes"]) == 0
     assert not [name for name, text in contents(folder).items() if b"amount_rank" in text]
-    assert main(["workshop", str(folder), "--track", "90-minutes", "--solutions"]) == 0
-    assert noted.exists()
+    assert main(["workshop", str(folder), "--solutions"]) == 0
+    assert noted.exists() and len(list(folder.glob("exercises/*"))) == 2
+
+
+def test_a_folder_that_has_lost_its_record_is_still_updated(folder, capsys):
+    (folder / RECORD).unlink()
+    assert main(["workshop", str(folder), "--track", "practitioners"]) == 0
+    assert "Kept" not in capsys.readouterr().out
+    listed = (folder / "README.md").read_text(encoding="utf-8")
+    assert "exercises/04_metrics" in listed and "exercises/31_going_live" in listed
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"markdown"', '"raw"'), ('"name": "python3"', '"name": "mine"'), ('"slide"', '"later"')],
+)
+def test_an_edit_that_changes_no_text_counts_too(short_workshop, old, new):
+    name = "exercises/04_metrics.ipynb"
+    ours = (short_workshop / name).read_bytes()
+    assert fingerprint(name, ours.replace(old.encode(), new.encode(), 1)) != fingerprint(name, ours)
 
 
 @pytest.mark.parametrize(("record", "cause"), [("{", "damaged"), ('{"format": 3}', "later")])

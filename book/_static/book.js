@@ -41,12 +41,24 @@ function closeDrawersOnATap() {
   });
 }
 
+// A row may have several labels, some spanning other rows, so each is held where it now stands.
+function pinRowLabels(table) {
+  const headings = [...table.querySelectorAll("th")];
+  headings.forEach((cell) => cell.classList.remove("pinned"));
+  const [edge, places] = [table.querySelector("td").offsetLeft, headings.map((cell) => cell.offsetLeft)];
+  headings.forEach((cell, index) => {
+    cell.classList.toggle("pinned", places[index] < edge);
+    cell.style.setProperty("--left", `${places[index]}px`);
+  });
+}
+
 // Phones hide their scroll bars, so say in words what is wider than the screen.
 function sayWhatScrolls() {
   const watcher = new ResizeObserver((changes) => {
     for (const box of new Set(changes.map(({ target }) => target.closest("[data-may-scroll]")))) {
       const wide = box.scrollWidth > box.clientWidth + 4;
       const hint = box.nextElementSibling?.matches(".scroll-hint") && box.nextElementSibling;
+      if (wide) box.querySelectorAll("table.dataframe").forEach(pinRowLabels);
       if (wide && !hint) {
         box.tabIndex = 0;
         box.insertAdjacentHTML("afterend", '<div class="scroll-hint">Scroll sideways for the rest →</div>');

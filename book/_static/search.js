@@ -26,8 +26,6 @@
 
   // Results come in tiers: a definition, the phrase in bold, in a heading, in the text, then its words apart.
   function rank(entry, query, wanted) {
-    const all = `${entry.heading} ${entry.text}`;
-    if (!wanted.each.every((word) => count(all, word))) return 0;
     // "Average precision (AP)" has two names, and so has "Deciles, quantiles".
     const names = [entry.heading, ...entry.heading.split(/[(),]| and | or /)].map((name) => name.trim());
     const isTerm = entry.kind === "term";
@@ -37,6 +35,8 @@
       if (names.some((name) => letters(name) === letters(query))) return 6000 + isTerm;
       if (isTerm && names.some((name) => wanted.exactly.test(name))) return 5000 - entry.heading.length;
     }
+    const all = `${entry.heading} ${entry.text}`;
+    if (!wanted.each.every((word) => count(all, word))) return 0;
     const otherNames = isTerm && entry.text.match(/(?:also called|also known as) [^.]*/i);
     if (otherNames && count(otherNames[0], wanted.phrase)) return 4000;
     if (entry.bold.some((words) => wanted.exactly.test(words))) return 3900;

@@ -107,7 +107,8 @@ def _check(arguments: argparse.Namespace) -> int:
 def _workshop(arguments: argparse.Namespace) -> int:
     from fraudbook.cli.workshop import write_workshop
 
-    _say_kept(write_workshop(arguments.folder, arguments.track, arguments.solutions))
+    for note in write_workshop(arguments.folder, arguments.track, arguments.solutions):
+        print(note)
     print(f'The workshop is ready. Run jupyter lab "{arguments.folder}", and open start.ipynb.')
     return 0
 
@@ -155,5 +156,7 @@ def _book(arguments: argparse.Namespace) -> int:
 
 
 def _say_kept(names: Iterable[str]) -> None:
+    from fraudbook.sources import KEPT
+
     for name in names:
-        print(f"Kept your {name}. For a fresh copy, move it away and run this again.")
+        print(KEPT.format(name))

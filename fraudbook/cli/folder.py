@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -25,15 +25,16 @@ class Record:
 
 
 def fingerprint(name: str, content: bytes) -> str:
-    """Jupyter rewrites a notebook that is only opened, so a notebook is known by its cells."""
+    """Jupyter rewrites a notebook that is only opened, so only what its owner chooses counts."""
     if name.endswith(".ipynb"):
         try:
-            cells = json.loads(content)["cells"]
-            parts = [
-                ["".join(cell["source"]), cell["metadata"].get("tags", []), cell.get("outputs")]
-                for cell in cells
+            notebook = json.loads(content)
+            cells = [
+                [c["cell_type"], "".join(c["source"]), c["metadata"].get("tags"), c.get("outputs")]
+                for c in notebook["cells"]
             ]
-            content = json.dumps(parts, sort_keys=True).encode()
+            kernel = notebook["metadata"]["kernelspec"]["name"]
+            content = json.dumps([kernel, cells], sort_keys=True).encode()
         except (ValueError, LookupError, TypeError):
             pass  # not a notebook any more, so not one of ours
     return hashlib.sha256(name.encode() + content).hexdigest()[:16]
@@ -48,8 +49,7 @@ class Folder:
     def _read_record(self) -> Record:
         file = self.path / RECORD
         if not file.exists():
-            chapters = self.path.glob("exercises/[0-9][0-9]_*.ipynb")
-            return Record(whole=sorted({int(chapter.name[:2]) for chapter in chapters}))
+            return Record()
         try:
             fields = json.loads(file.read_bytes())
             if fields["format"] <= FORMAT:
@@ -60,6 +60,10 @@ class Folder:
 
     def has_had(self, name: str, content: bytes) -> bool:
         return fingerprint(name, content) in self._ours
+
+    def adopt(self, files: Mapping[str, bytes]) -> None:
+        """Count these as written here, for a folder that has lost its record."""
+        self._ours |= {fingerprint(name, content) for name, content in files.items()}
 
     def update(self, files: Mapping[str, bytes]) -> list[str]:
         """Write the files, but for those that the owner has changed. Return the names of those."""
@@ -81,12 +85,14 @@ class Folder:
             write_whole(self.path / name, content)
         return kept
 
-    def withdraw(self, names: Iterable[str]) -> list[str]:
-        """Delete the files, but for those that the owner has changed. Return the names of those."""
+    def withdraw(self, subfolder: str) -> list[str]:
+        """Delete its notebooks, but for those that the owner has changed. Return their names."""
         kept = []
-        for name in (name for name in names if (self.path / name).exists()):
-            if self.has_had(name, (self.path / name).read_bytes()):
-                (self.path / name).unlink()
+        for path in sorted((self.path / subfolder).rglob("*.ipynb")):
+            # Jupyter keeps a hidden copy of each one that has been opened.
+            name = f"{subfolder}/{path.name.replace('-checkpoint.', '.')}"
+            if self.has_had(name, path.read_bytes()):
+                path.unlink()
             else:
-                kept.append(name)
+                kept.append(path.relative_to(self.path).as_posix())
         return kept

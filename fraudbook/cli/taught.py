@@ -18,6 +18,7 @@ from fraudbook.cli.cells import (
 )
 
 SKIP = "not-taught"
+SHORTENED = "*In this workshop, some of that is only summarised. The book has it in full.*"
 
 
 def builds_on(cells: Cells) -> list[int]:
@@ -55,13 +56,23 @@ def taught_cells(cells: Cells, skipped_chapters: Mapping[str, str]) -> Cells:
             code = []
         stale -= names_set(cell.source) if is_code and not has(cell, "claim") else set()
         kept.append(cell)
-    # The time to read is the whole chapter's.
-    kept[0].source = kept[0].source.partition("**Takes**")[0].rstrip()
+    _fit_opening(kept)
     recaps = [
         text_cell(f"> **Not taught yet: {name}.** {recap}", f"recap-{place}", "recap")
         for place, (name, recap) in enumerate(skipped_chapters.items())
     ]
     return [kept[0], *recaps, *kept[1:]]
+
+
+def _fit_opening(cells: Cells) -> None:
+    """Take out the whole chapter's time to read, and the settings that nothing reads any more."""
+    opening = cells[0].source.partition("**Takes**")[0].rstrip()
+    if any(has(cell, "recap") for cell in cells):
+        opening = opening.replace("**Builds on**", f"{SHORTENED}\n\n**Builds on**")
+    cells[0].source = opening
+    read = set().union(*(names_read(cell.source) for cell in cells if cell.cell_type == "code"))
+    for cell in (cell for cell in cells if has(cell, "parameters")):
+        cell.source = "\n".join(s for s in _statements(cell.source) if names_set(s) & read)
 
 
 def _sound_claims(source: str, stale: set[str]) -> str:

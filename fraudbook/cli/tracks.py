@@ -12,21 +12,21 @@ WELCOME = "Welcome, and `fraudbook check`"
 BREAK, LUNCH = ("Break", 15), ("Lunch", 60)
 #: A chapter's number, or something else and its minutes.
 Slot = int | tuple[str, int]
-FIRST_DAY: list[Slot] = [(WELCOME, 10), 1, 3, BREAK, 4, 5, LUNCH, 7, 9, 15, BREAK]
+FIRST_DAY: list[Slot] = [(WELCOME, 10), 1, 3, BREAK, 4, 5, LUNCH, 7, 9, BREAK, 15]
 DAYS: dict[str, list[list[Slot]]] = {
-    "90-minutes": [[(WELCOME, 5), 1, ("Break", 5), 4]],
+    "90-minutes": [[(WELCOME, 5), 1, 4, ("Discussion", 5)]],
     "one-day": [[*FIRST_DAY, (CAPSTONE, 60), ("The leaderboard, and discussion", 15)]],
     "two-days": [
-        [*FIRST_DAY, ("Part I's self-test, and discussion", 45)],
+        [*FIRST_DAY, ("Unfinished exercises, and discussion", 45)],
         [
-            *(("Questions from the first day", 10), 10, 13, BREAK, 14, 16, LUNCH, 17, 20, 22),
-            *(BREAK, (CAPSTONE, 60), ("The leaderboard, and discussion", 15)),
+            *(("Questions from the first day", 10), 10, 13, BREAK, 14, 16, LUNCH, 17, 20, BREAK),
+            *(22, (CAPSTONE, 60), ("The leaderboard, and discussion", 15)),
         ],
     ],
     "practitioners": [
         [
             *((WELCOME, 10), 24, 25, BREAK, 27, 28, LUNCH, 29, 30, BREAK, 31),
-            ("Discussion", 10),
+            ("Discussion", 15),
         ]
     ],
 }
@@ -57,8 +57,9 @@ def cut_chapter(number: int, tracks: Collection[str]) -> Cells:
 def timetable(track: str) -> str:
     """Return a Markdown table for each day, with links to the chapters as a page has them."""
     tables = []
-    for day in DAYS[track]:
-        rows, now = ["| Time | What | Taught (min) | Exercises (min) |", "|---|---|--:|--:|"], START
+    for number, day in enumerate(DAYS[track], 1):
+        name, now = f"Day {number}" if len(DAYS[track]) > 1 else "What", START
+        rows = [f"| Time | {name} | Taught (min) | Exercises (min) |", "|---|---|--:|--:|"]
         for slot in day:
             if isinstance(slot, int):
                 what, taught, practice = _lesson(slot, track)

@@ -1,11 +1,12 @@
 """A learner's folder, generated from the chapters."""
 
 import copy
+from collections.abc import Iterator
 from pathlib import Path
 
 from fraudbook.cli.capstone.task import DEFAULT_SEED, task_files
 from fraudbook.cli.cells import Cells, title, write_cells
-from fraudbook.cli.folder import Folder, Record
+from fraudbook.cli.folder import RECORD, Folder, Record
 from fraudbook.cli.learner_copy import for_learners, with_solutions
 from fraudbook.cli.links import link_together
 from fraudbook.cli.pages import (
@@ -17,6 +18,7 @@ from fraudbook.cli.pages import (
     reference_pages,
 )
 from fraudbook.cli.tracks import TRACKS, cut_chapter, has_capstone, timetable
+from fraudbook.sources import KEPT
 from fraudbook_press.slides import slide_files
 
 WELCOME = """# Fraudbook workshop
@@ -28,22 +30,39 @@ the slides, open `slides/index.html` in a browser.
 """
 
 
-def write_workshop(path: Path, track: str | None, solutions: bool | None) -> list[str]:
-    """Add a track to a folder, or with none every chapter. Return the edited files that were kept.
+def write_workshop(path: Path, track: str | None, solutions: bool | None) -> Iterator[str]:
+    """Add a track to a folder, or with none every chapter. Yield a note on each file that is kept.
 
-    Unless `solutions` says otherwise, they stay held back or handed out as they were.
+    The solutions stay held back or handed out, unless `solutions` says otherwise. Given only that,
+    a folder keeps the chapters that it has.
     """
     if track is not None and track not in TRACKS:
         raise ValueError(f"There is no track {track!r}. Choose from: {', '.join(TRACKS)}.")
     folder = Folder(path)
-    record, names = folder.record, chapter_names()
-    record.tracks = [name for name in TRACKS if name == track or name in record.tracks]
-    record.whole = [number for number in names if track is None or number in record.whole]
+    if not (path / RECORD).exists():
+        _recognise(folder)
+    record = folder.record
+    if track is not None:
+        record.tracks = [name for name in TRACKS if name == track or name in record.tracks]
+    elif solutions is None or not (record.tracks or record.whole):
+        record.whole = list(chapter_names())
     record.solutions = record.solutions if solutions is None else solutions
-    kept = folder.update(workshop_files(record))
-    if not record.solutions:
-        kept += folder.withdraw(f"solutions/{name}" for name in names.values())
-    return kept
+    yield from map(KEPT.format, folder.update(workshop_files(record)))
+    for name in [] if record.solutions else folder.withdraw("solutions"):
+        yield f"The folder still has solutions in {name}, which has been edited."
+
+
+def _recognise(folder: Folder) -> None:
+    """Work out the record of a folder that 0.1.0 wrote, or that was copied without hidden files."""
+    path, record = folder.path, folder.record
+    readme = b"".join(file.read_bytes() for file in path.glob("README.md"))
+    record.tracks = [track for track in TRACKS if f"## Timetable: {track}".encode() in readme]
+    cut = {number for track in record.tracks for number in TRACKS[track]}
+    present = [n for n, name in chapter_names().items() if (path / "exercises" / name).exists()]
+    record.whole = present if set(present) - cut else []
+    record.solutions = not present or any(path.glob("solutions/*.ipynb"))
+    if (path / "start.ipynb").exists():
+        folder.adopt(workshop_files(record))
 
 
 def workshop_files(record: Record) -> dict[str, bytes]:
@@ -79,4 +98,5 @@ def _list_of_notebooks(chapters: dict[str, Cells], record: Record) -> str:
         rows.append(f"| [{name[:2]} {title(cells)}](exercises/{name}) | {after} |")
     if any(map(has_capstone, record.tracks)):
         rows.append("| [The capstone](capstone/starter.ipynb) | Hand in your scores |")
+        rows.append("\nIf your instructor hands out a capstone folder, use that one instead.")
     return "\n".join(rows) + "\n"

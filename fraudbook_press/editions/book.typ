@@ -74,7 +74,11 @@
   } else { it }
   body
 }
-#let pointer(body) = block(width: 100%, above: 0.7em, align(right, text(size: 9pt, style: "italic", body)))
+// It has no height, so that it never starts a page by itself.
+#let pointer(body) = {
+  block(width: 100%, above: 0pt, below: 0pt, place(right, dy: 0.6em, text(size: 9pt, style: "italic", body)))
+  v(2.3em, weak: true)
+}
 #let answer-title(body) = block(above: 1.5em, sticky: true, {
   show strong: it => [#it#h(1fr)]
   show link: set text(size: 9pt, style: "italic")
@@ -134,7 +138,7 @@
   v(1fr)
   [The text and code are under the MIT licence. The preface and the references credit the data and the works that the book draws on.
 
-  Every table, figure and number in a chapter is the output of its notebook. Code that only draws a figure, or only checks a sentence, is left out here, and the notebooks have it. The solutions and the self-tests' answers are at the back.
+  Every table, figure and number in a chapter is the output of its notebook. Most of the code that only draws a figure, or writes or checks a sentence, is left out here, and the notebooks have it. The solutions and the self-tests' answers are at the back.
 
   The cover shows the alert lists of chapter 1's detector, one row a day. A stroke is a fraud, and a dot is a genuine payment.]
 })

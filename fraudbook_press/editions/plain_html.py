@@ -19,7 +19,7 @@ FULL_WIDTH_PIXELS, FULL_WIDTH_LETTERS = 800, 100
 
 def simplify(page: Page, site: Path) -> None:
     article = page.article
-    remove(article, ".screen-only, .letters, .tag_drawing details.hide, details.hide > summary")
+    remove(article, ".screen-only, .letters, .tag_needless details.hide, details.hide > summary")
     for fold in article.select("details.hide"):
         fold.unwrap()
     for kind in ("finding", "pitfall"):
@@ -99,7 +99,7 @@ def _table(table: Element) -> None:
             cell["style"] = f"text-align: {'right' if right else 'left'}"
     for label in table.select("tbody th"):
         label.name = "td"  # pandoc would take a whole row of labels for a heading
-    if not is_frame:
+    if not is_frame and not table.script:  # a formula's width cannot be told from its letters
         _share_width(table)
 
 

@@ -33,7 +33,7 @@ def prepare_chapter(app: Sphinx, docname: str, source: list[str]) -> None:
         return
     cells = [cell for cell in read_cells(source[0]) if not has(cell, "claim")]
     cells[0].source = cells[0].source.replace("# ", f"# {int(Path(docname).name[:2])}. ", 1)
-    _mark_drawing_code(cells)
+    _mark_needless_code(cells)
     imports = next(cell for cell in cells if cell.cell_type == "code")
     imports.metadata.update(tags=["hide-input"], mystnb=IMPORTS)
     shown: Cells = []
@@ -67,15 +67,14 @@ def _with_picture(cells: Cells) -> Cells:
     return [text_cell(question, "question"), *framed, text_cell(lead + rest, "aims"), *cells[1:]]
 
 
-def _mark_drawing_code(cells: Cells) -> None:
-    """Tag the folded code that only draws a figure, which the print edition leaves out."""
+def _mark_needless_code(cells: Cells) -> None:
+    """Tag the folded code that no later code on the page needs. The print edition omits it."""
     needed: set[str] = set()
     for cell in reversed(cells):
         if cell.cell_type == "markdown" or has(cell, "remove-input", "check"):
             continue
-        draws = has(cell, "hide-input") and "fb.show(" in cell.source
-        if draws and not needed & names_set(cell.source):
-            cell.metadata["tags"].append("drawing")
+        if has(cell, "hide-input") and not needed & names_set(cell.source):
+            cell.metadata["tags"].append("needless")
         else:
             needed = needed - names_set(cell.source) | names_read(cell.source)
 

@@ -24,7 +24,7 @@ CUT_OFF = """() => [...document.querySelectorAll("article :is(table, pre, img, m
         const edge = document.querySelector("article").getBoundingClientRect().right;
         return element.getBoundingClientRect().right > edge + 4;
     }).map(element => element.tagName + ": " + element.textContent.trim().slice(0, 80))"""
-SCROLLS_UNSAID = """() => [...document.querySelectorAll("article :is(div, pre, dl, dd, dt, p)")]
+SCROLLS_UNSAID = """() => [...document.querySelectorAll("article *:not(mjx-container *)")]
     .filter(box => box.scrollWidth > box.clientWidth + 4)
     .filter(box => ["auto", "scroll"].includes(getComputedStyle(box).overflowX))
     .filter(box => !box.nextElementSibling?.matches(".scroll-hint"))
@@ -167,15 +167,24 @@ def test_paired_formulas_share_a_line_until_a_phone_stacks_them(page, address):
     assert first.bounding_box()["y"] + first.bounding_box()["height"] < second.bounding_box()["y"]
 
 
-def test_row_labels_stay_while_a_table_scrolls_on_a_phone(page, address):
+@pytest.mark.parametrize(
+    ("chapter", "has"), [("04_metrics", "th:text-is('gain high')"), ("05_validation", "[rowspan]")]
+)
+def test_row_labels_stay_while_a_table_scrolls_on_a_phone(page, address, chapter, has):
+    def places():
+        lefts = "cells => cells.map(cell => cell.getBoundingClientRect().left)"
+        return [
+            *box.locator("tbody th").evaluate_all(lefts),
+            box.locator("td").evaluate_all(lefts)[0],
+        ]
+
     page.set_viewport_size(PHONE)
-    visit(page, f"{address}/notebooks/04_metrics.html")
-    box = page.locator(".text_html:has(th:text-is('gain high'))").first
-    label, number = box.locator("tbody th").first, box.locator("td").first
-    before = label.bounding_box()["x"], number.bounding_box()["x"]
-    box.evaluate("box => box.scrollLeft = 100")
-    moved = before[0] - label.bounding_box()["x"], before[1] - number.bounding_box()["x"]
-    assert moved == pytest.approx((0, 100), abs=2)
+    visit(page, f"{address}/notebooks/{chapter}.html")
+    box = page.locator(f".text_html:has({has}):has(+ .scroll-hint)").first
+    box.wait_for()
+    before = places()
+    box.evaluate("box => box.scrollLeft = 50")
+    assert places() == pytest.approx([*before[:-1], before[-1] - 50], abs=2)
 
 
 def test_the_surfaces_menu_works_by_keyboard(page, address):

@@ -28,6 +28,8 @@ def grade(folder: Path, seed: int | None, save: Path | None = None) -> None:
         raise ValueError(f"{folder} is not a folder. Name the one that holds the CSV files.")
     if save and save.exists():
         raise ValueError(f"{save} exists already. Choose another name, or delete it first.")
+    if save and not save.parent.is_dir():
+        raise ValueError(f"There is no folder {save.parent} to save the leaderboard in.")
     past, fortnight, fraud = split_bank(seed)
     entries = {}
     for path in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):

@@ -15,10 +15,10 @@ import pytest
 from fraudbook.cli import main
 from fraudbook.cli.cell_names import names_read, names_set
 from fraudbook.cli.cells import has, headings, read_cells
-from fraudbook.cli.folder import RECORD, Record, fingerprint
+from fraudbook.cli.folder import RECORD, Folder, Record, fingerprint
 from fraudbook.cli.pages import chapter_cells, chapter_names, page_text
 from fraudbook.cli.workshop import workshop_files
-from fraudbook.sources import book_sources, write_missing
+from fraudbook.sources import book_sources
 from tools.chapters import SCRIPTS
 from tools.run_chapters import code_cells
 
@@ -188,8 +188,17 @@ main({[*command, str(tmp_path)]!r})
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == 9
     expected = book_sources() if command == ["book"] else contents(short_workshop)
-    assert write_missing(tmp_path, expected) == []
+    expected[RECORD] = (tmp_path / RECORD).read_bytes()
+    assert Folder(tmp_path).update({n: c for n, c in expected.items() if n != RECORD}) == []
     assert contents(tmp_path) == expected
+
+
+def test_another_editions_settings_are_kept_and_named(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("fraudbook.cli.command.find_spec", lambda name: True)
+    (tmp_path / "_config.yml").write_text("title: Mine", encoding="utf-8")
+    assert main(["book", str(tmp_path)]) == 1
+    assert "another edition's" in capsys.readouterr().err
+    assert (tmp_path / "_config.yml").read_text(encoding="utf-8") == "title: Mine"
 
 
 def test_an_unknown_track_lists_the_real_ones(tmp_path, capsys):

@@ -145,11 +145,14 @@ def _grade_capstone(arguments: argparse.Namespace) -> int:
 
 
 def _book(arguments: argparse.Namespace) -> int:
-    from fraudbook.sources import book_sources, write_missing
+    from fraudbook.cli.folder import Folder
+    from fraudbook.sources import book_sources
 
     if not all(map(find_spec, ["jupyter_book", "pypandoc", "typst"])):
         raise ValueError('Building the site needs the book extra: pip install ".[book]"')
-    _say_kept(write_missing(arguments.folder, book_sources()))
+    _say_kept(Folder(arguments.folder).update(book_sources()))
+    if b"fraudbook_press" not in (arguments.folder / "_config.yml").read_bytes():
+        raise ValueError("_config.yml is another edition's. Make your changes in a fresh copy.")
     build = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
     options = ["--warningiserror", "--keep-going", "--quiet"]
     return subprocess.run([*build, *options, arguments.folder.resolve()]).returncode

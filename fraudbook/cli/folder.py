@@ -9,7 +9,7 @@ from pathlib import Path
 from fraudbook.sources import write_whole
 
 RECORD, FORMAT = ".fraudbook.json", 2
-#: A folder of format 1 has no record, so these are the fingerprints of its lists and notebooks.
+#: A folder of format 1 has no record, so these are the fingerprints of what 0.1.0 wrote.
 FORMAT_1 = Path(__file__).with_name("format_1.txt")
 
 

@@ -14,7 +14,6 @@ import pytest
 
 from fraudbook.cli.tracks import TRACKS
 from fraudbook.exercises import UNSOLVED
-from fraudbook_press.site.launch import fits_binder
 from tools.chapters import ROOT, SCRIPTS
 
 pytestmark = pytest.mark.install
@@ -141,7 +140,7 @@ def test_the_site_builds_from_the_wheel_with_the_buttons_on(from_wheel, wheel):
         name = f"{script.stem}.ipynb"
         page = (built / "notebooks" / f"{script.stem}.html").read_text(encoding="utf-8")
         assert f"colab.research.google.com/github/OWNER/NAME/blob/colab/{name}" in page
-        assert ("mybinder.org" in page) == (int(name[:2]) in fits_binder())
+        assert ("mybinder.org" in page) == (name[:2] not in ("23", "26"))
         assert (built / "slides" / f"{script.stem}.html").exists()
         copy = (built / "colab" / name).read_text(encoding="utf-8")
         install = "".join(json.loads(copy)["cells"][0]["source"]).splitlines()[-1]

@@ -5,7 +5,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 
 from fraudbook.cli.cells import read_cells
-from fraudbook.sources import write_missing
+from fraudbook.sources import write_whole
 from fraudbook_press import gathered
 from fraudbook_press.built_pages import built_pages
 from fraudbook_press.editions import write_editions
@@ -32,8 +32,8 @@ def finish(app: Sphinx, error: Exception | None) -> None:
     files = search.index_files(pages) | chapter_pages.saveable_sources(site)
     files |= slide_files(chapters, (root / "book" / "teaching.md").read_text(encoding="utf-8"))
     files |= launch.colab_files(app, chapters)
-    for name in write_missing(site, files):
-        (site / name).write_bytes(files[name])
+    for name, content in files.items():
+        write_whole(site / name, content)
     write_editions(pages, site)
 
 

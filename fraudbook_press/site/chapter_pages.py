@@ -41,19 +41,19 @@ def prepare_chapter(app: Sphinx, docname: str, source: list[str]) -> None:
         if is_answer:
             # A check is for someone who has typed an answer, which a web page cannot take.
             solutions = [cell for cell in run if has(cell, "solution")]
-            shown += _inside("details", "><summary>Solution</summary", solutions)
+            shown += _between("<details>\n<summary>Solution</summary>", solutions, "</details>")
         else:
             for cell in run:
-                on_screen = has(cell, "screen-only")
-                shown += _inside("div", ' class="screen-only"', [cell]) if on_screen else [cell]
+                wrapped = _between('<div class="screen-only">', [cell], "</div>")
+                shown += wrapped if has(cell, "screen-only") else [cell]
     for cell in shown:
         _prepare_outputs(cell)
     source[0] = write_cells(shown).decode()
 
 
-def _inside(element: str, opening: str, cells: Cells) -> Cells:
-    start = text_cell(f"<{element}{opening}>", f"{cells[0].id}-open")
-    return [start, *cells, text_cell(f"</{element}>", f"{cells[0].id}-close")]
+def _between(opening: str, cells: Cells, closing: str) -> Cells:
+    name = cells[0].id
+    return [text_cell(opening, f"{name}-open"), *cells, text_cell(closing, f"{name}-close")]
 
 
 def _with_picture(cells: Cells) -> Cells:
@@ -63,7 +63,7 @@ def _with_picture(cells: Cells) -> Cells:
     picture.outputs, section = cells[place].outputs[-1:], headings(cells[:place])[-1]
     caption = text_cell(f"From this chapter: [{section}](#{slug(section)})", "caption")
     question, lead, rest = cells[0].source.partition("**You will learn**")
-    framed = _inside("div", ' class="opening-picture screen-only"', [picture, caption])
+    framed = _between('<div class="opening-picture screen-only">', [picture, caption], "</div>")
     return [text_cell(question, "question"), *framed, text_cell(lead + rest, "aims"), *cells[1:]]
 
 

@@ -78,11 +78,10 @@ def colab_files(app: Sphinx, chapters: dict[str, Cells]) -> dict[str, bytes]:
 
 def _install(chapter: str, address: str, branch: str) -> str:
     extra = "[dask]" if chapter.startswith("23_") else ""
-    lines = [
-        "# Install the book's package. It accepts Colab's libraries, and so replaces none of them.",
-        f'%pip install --quiet "fraudbook{extra} @ git+{address}@{branch}"',
-    ]
-    return "\n".join(lines)
+    return (
+        "# Install the book's package. It accepts Colab's libraries, and so replaces none.\n"
+        f'%pip install --quiet "fraudbook{extra} @ git+{address}@{branch}"'
+    )
 
 
 def _repository(app: Sphinx) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from fraudbook.cli import main
 from fraudbook.cli.cells import has
 from fraudbook.cli.pages import chapter_cells
 from tests.built.pages import SITE
@@ -29,20 +30,30 @@ SLIDES = """() => Reveal.getSlides().map((slide, number) => {
 })"""
 
 
-def open_deck(page, name):
-    page.goto((SITE / "slides" / f"{name}.html").as_uri())
+def legible_slides(page, deck):
+    page.goto(deck.as_uri())
     page.wait_for_function("Reveal.isReady()")
-
-
-@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
-def test_a_deck_has_its_chapter_and_can_be_read_from_the_back(page, script):
-    open_deck(page, script.stem)
-    slides, cells = page.evaluate(SLIDES), chapter_cells(int(script.name[:2]))
+    slides = page.evaluate(SLIDES)
     for slide in slides:
         assert not slide["overflows"] and not slide["empty"], slide["text"][:80]
         assert slide["smallest"] >= 22  # pixels, on a slide that is 720 high
         assert not any(raw in slide["prose"] for raw in ("$", "\\", "**", "](")), slide["prose"]
     assert not page.locator("[data-mml-node=merror]").count()
+    return slides
+
+
+def test_a_workshops_decks_are_cut_like_its_notebooks(page, tmp_path):
+    assert main(["workshop", str(tmp_path), "--track", "one-day"]) == 0
+    decks = sorted(tmp_path.glob("slides/[0-9]*.html"))
+    text = " ".join(slide["text"] for deck in decks for slide in legible_slides(page, deck))
+    assert len(decks) == 7 and "Left out: Gini impurity" in text and "yet: chapter 6" in text
+    assert "another impurity" not in text
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)
+def test_a_deck_has_its_chapter_and_can_be_read_from_the_back(page, script):
+    slides = legible_slides(page, SITE / "slides" / f"{script.stem}.html")
+    cells = chapter_cells(int(script.name[:2]))
     kinds = [slide["kind"] for slide in slides]
     for tag in ("finding", "pitfall", "exercise"):
         assert kinds.count(tag) >= sum(has(cell, tag) for cell in cells) > 0

@@ -9,6 +9,7 @@ import pandas as pd
 import psutil
 
 from benchmarks.record import RESULTS, record
+from fraudbook.cli.cells import title
 from fraudbook.sources import benchmark_results
 from tools.chapters import choose, require
 from tools.run_chapters import run_and_store
@@ -36,9 +37,9 @@ def main() -> None:
         with ThreadPoolExecutor(1) as pool:
             run = pool.submit(run_and_store, script)
             peak = round(peak_gigabytes_during(run), 2)
-        title = run.result().cells[0].source.splitlines()[0].lstrip("# ")
+        name = f"{number}. {title(run.result().cells)}"
         seconds = round(time.perf_counter() - started)
-        rows[number] = {"chapter": f"{number}. {title}", "seconds": seconds, "peak GB": peak}
+        rows[number] = {"chapter": name, "seconds": seconds, "peak GB": peak}
         print(f"{script.stem}: {seconds} s, {peak} GB", flush=True)
     total = {
         "chapter": "The whole book",

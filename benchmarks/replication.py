@@ -15,7 +15,7 @@ from joblib import Parallel, cpu_count, delayed
 from nbformat import NotebookNode
 
 from benchmarks.record import record
-from fraudbook.cli.cells import has
+from fraudbook.cli.cells import has, title
 from fraudbook.exercises import BROKEN, CORRECT, DIFFERS
 from fraudbook.sources import benchmark_results
 from tools.chapters import ROOT, choose, claims, require
@@ -88,10 +88,9 @@ def _code(notebook: NotebookNode) -> list[str]:
 
 def summary(script: Path, seeds: list[int], outcomes: list[Outcome]) -> dict[str, Any]:
     notebook = read_script(script)
-    title = notebook.cells[0].source.splitlines()[0].lstrip("# ")
     this_run = [described for _, described in claims(notebook)]
     return {
-        "chapter": f"{int(script.name[:2])}. {title}",
+        "chapter": f"{int(script.name[:2])}. {title(notebook.cells)}",
         "seeds": " ".join(map(str, seeds)),
         "errors": sum(len(found.errors) for found in outcomes),
         "conclusions": this_run.count(False),

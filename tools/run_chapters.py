@@ -16,7 +16,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
-from fraudbook.cli.cells import METADATA
+from fraudbook.cli.cells import METADATA, has
 from fraudbook.exercises import STRICT
 from tools.chapters import ROOT, SCRIPTS, choose, lacking
 
@@ -76,7 +76,7 @@ def reuse_outputs(notebook: NotebookNode, stored: Path) -> None:
 
 def cover_pictures(notebook: NotebookNode) -> list[bytes]:
     """Return the figure that opens a chapter. The README and the front page show the first's."""
-    covers = [cell for cell in notebook.cells if "cover" in cell.metadata.get("tags", [])]
+    covers = [cell for cell in notebook.cells if has(cell, "cover")]
     return [base64.b64decode(cell.outputs[-1].data["image/png"]) for cell in covers]
 
 

@@ -109,7 +109,7 @@ def _code(cells: Cells, *tags: str) -> list[str]:
 
 
 def _chapter_code(cells: Cells) -> list[str]:
-    return _code([cell for cell in cells if not has(cell, "solution", "check", "faulty")])
+    return _code([cell for cell in cells if not has(cell, *ANSWERS)])
 
 
 class _Expectations(ast.NodeTransformer):
